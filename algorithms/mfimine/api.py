@@ -1,0 +1,38 @@
+"""The four ways to take an answer: keep it, count it, stream it or fingerprint it."""
+
+from collections.abc import Iterator
+from typing import Any, Unpack
+
+from mfimine.fingerprints import Fingerprint
+from mfimine.job import Stats
+from mfimine.result import Result
+from mfimine.search import Options, Search
+from mfimine.threshold import Support
+
+
+def mine(data: Any, min_support: Support | None = None, **options: Unpack[Options]) -> Result:
+    """Find and keep every maximal frequent itemset. `Search` describes the arguments."""
+    return Result(Search(data, min_support, **options))
+
+
+def count(data: Any, min_support: Support | None = None, **options: Unpack[Options]) -> int:
+    """Count the maximal frequent itemsets, keeping none. `Search` describes the arguments."""
+    return sum(map(len, Search(data, min_support, **options).batches(ordered=False)))
+
+
+def stream(
+    data: Any, min_support: Support | None = None, **options: Unpack[Options]
+) -> Iterator[tuple[frozenset[Any], int]]:
+    """Yield `(items, count)` for each itemset as it is found. `Search` describes the arguments."""
+    search = Search(data, min_support, **options)
+    labels = search.database.labels
+    return (pair for batch in search.batches() for pair in batch.unpack().labelled(labels))
+
+
+def fingerprint(
+    data: Any, min_support: Support | None = None, **options: Unpack[Options]
+) -> tuple[Fingerprint, Stats]:
+    """The answer's fingerprint and the miner's counters. `Search` describes the arguments."""
+    search = Search(data, min_support, **options)
+    answer = Fingerprint.of(search.batches(ordered=False), search.database.item_numbers)
+    return answer, search.stats

@@ -1,0 +1,81 @@
+"""What a miner is given, and the loop that drives its resumable kernel."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from mfimine.database import ITEM, Database
+from mfimine.itemsets import SUPPORT, Batch, Itemsets
+from mfimine.kernels.channel import CONTROL, Channel
+from mfimine.kernels.csr import item_supports
+from mfimine.kernels.jit import Array
+from mfimine.memory import Memory
+
+ALLOWANCE = 20_000_000  # about 20 ms of work between pauses
+BATCH_ITEMS = 1 << 15
+
+
+@dataclass
+class Stats:
+    """What a search did. A counter is None where the miner does not keep it."""
+
+    projections: int | None = None  # projected databases physically built
+    checks: int | None = None  # maximality and lookahead tests
+    probes: int | None = None  # PADS: key patterns chosen between a probe and the stored MFIs
+    probe_wins: int | None = None  # PADS: those where the probe covered strictly more of the tail
+
+    def add(self, **counts: int) -> None:
+        for name, count in counts.items():
+            setattr(self, name, (getattr(self, name) or 0) + int(count))
+
+
+@dataclass(frozen=True)
+class Job:
+    """One search. At least `min_count` rows exist, and `min_count` is at least 1."""
+
+    database: Database
+    min_count: int
+    memory: Memory
+    stats: Stats = field(default_factory=Stats)
+    threads: int = 1  # an upper bound
+    client: Any = None  # a Dask client to spread the work over
+    ordered: bool = True  # whether the order of the batches has to be repeatable
+    lengths: range = range(1, 2**31)  # the sink drops other lengths, so a miner may prune them
+
+    def frequent_items(self) -> tuple[Array, Array]:
+        """The frequent items and their supports, most frequent first."""
+        supports = item_supports(self.database.items, self.database.n_items)
+        frequent = np.flatnonzero(supports >= self.min_count)
+        frequent = frequent[np.argsort(-supports[frequent], kind="stable")]
+        return frequent.astype(ITEM), supports[frequent]
+
+    def run(self, search: Callable[..., bool], *state: Any) -> Iterator[Itemsets]:
+        """Call `search(*state, channel)` until it is done, and yield a batch at each pause."""
+        longest = int(np.diff(self.database.starts).max())
+        channel = Channel(
+            control=np.zeros(1, CONTROL),
+            starts=np.zeros(BATCH_ITEMS + 2, np.int64),
+            items=np.empty(BATCH_ITEMS + longest, ITEM),
+            supports=np.empty(BATCH_ITEMS + 1, SUPPORT),
+        )
+        control, done = channel.control[0], False
+        while not done:
+            channel.control.fill(0)
+            control["allowance"], control["full_at"] = ALLOWANCE, BATCH_ITEMS
+            done = search(*state, channel)
+            self.stats.add(projections=control["projections"], checks=control["checks"])
+            if control["wanted_length"]:
+                arena = self.memory.arena_at(control["wanted_address"])
+                self.memory.grow(arena, int(control["wanted_length"]))
+            yield Itemsets(
+                channel.starts[: control["itemsets"] + 1].copy(),
+                channel.items[: control["filled"]].copy(),
+                channel.supports[: control["itemsets"]].copy(),
+            )
+
+
+# `miner(job, **options)` yields every maximal frequent itemset once. It yields often, an empty
+# batch if need be, since progress and limits act between batches.
+Miner: TypeAlias = Callable[..., Iterator[Batch]]

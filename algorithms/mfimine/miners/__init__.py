@@ -1,0 +1,1 @@
+"""The miners, one folder each, and the registry that names them."""

@@ -1,0 +1,1 @@
+"""The benchmark suite: datasets, studies, measurement, reports and the command line."""

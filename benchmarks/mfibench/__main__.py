@@ -1,0 +1,5 @@
+"""`python -m mfibench`."""
+
+from mfibench.cli import main
+
+main()

@@ -1,0 +1,26 @@
+"""The `mfibench` command. Each command is the function `command` in the module of its name."""
+
+import sys
+from importlib import import_module
+
+import typer
+
+COMMANDS = ("mine", "list", "run", "report", "data", "check", "gate")
+
+
+def main() -> None:
+    """Run a command. Bad usage or input ends with one message and exit status 2."""
+    app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+    app.callback(help="Mine maximal frequent itemsets, and benchmark the miners.")(lambda: None)
+    # Only the command that was asked for is imported, which keeps start-up short.
+    for name in [name for name in COMMANDS if [name] == sys.argv[1:2]] or COMMANDS:
+        command = import_module(f"mfibench.cli.{name}").command
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, name=name)
+        else:
+            app.command(name)(command)
+    try:
+        app(prog_name="mfibench")
+    except (ValueError, OSError, MemoryError) as error:
+        print(f"mfibench: {error}", file=sys.stderr)
+        sys.exit(2)

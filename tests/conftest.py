@@ -1,0 +1,32 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of reference data, which is not part of the repository."""
+    folder = Path(os.environ.get("MFIBENCH_REFERENCE_DATA", Path(__file__).parents[2] / "shared"))
+    if not folder.is_dir():
+        pytest.skip("the reference data (MFIBENCH_REFERENCE_DATA) is absent")
+    return folder
+
+
+@pytest.fixture
+def tiny_arenas(monkeypatch):
+    """Make every kernel pause at each step, and every arena grow from one element."""
+    monkeypatch.setattr("mfimine.memory.FIRST_ARENA_BYTES", 0)
+    monkeypatch.setattr("mfimine.memory.DOUBLING_BYTES", 0)
+    monkeypatch.setattr("mfimine.job.ALLOWANCE", 1)
+    monkeypatch.setattr("mfimine.job.BATCH_ITEMS", 0)
