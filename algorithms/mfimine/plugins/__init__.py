@@ -1,0 +1,1 @@
+"""Miners from elsewhere: users' own, and adapters for other libraries."""

@@ -1,0 +1,122 @@
+"""The forms that a plug-in may take, each made to look like a built-in miner.
+
+    def mine(rows, min_count): ...       # gives (items, count) pairs
+    def mine(job): ...                   # yields batches, as the built-in miners do
+    class Miner: ...                     # has either as its method `mine`
+
+A parameter named `stats` receives the counters. A function's other parameters, or those of a
+class's constructor, are its options.
+"""
+
+import inspect
+import reprlib
+import time
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice, pairwise
+from operator import itemgetter
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from mfimine.database import Database
+from mfimine.itemsets import Batch, Itemsets
+from mfimine.job import Job
+from mfimine.plugins.loading import PluginError, blamed
+
+LARGEST_BATCH = 4096
+BATCH_SECONDS = 0.02
+
+_prepared: WeakKeyDictionary[Database, dict[Callable[[Database], Any], Any]] = WeakKeyDictionary()
+
+
+def as_lists(database: Database) -> list[list[int]]:
+    """The rows as ascending lists of item numbers. Equal numbers share one object."""
+    items = np.arange(database.n_items).astype(object)[database.items].tolist()
+    return [sorted(items[start:end]) for start, end in pairwise(database.starts.tolist())]
+
+
+class Plugin:
+    """A user's function or class. Calling it with a `Job` and options yields batches."""
+
+    def __init__(self, name: str, source: Any) -> None:
+        self.name, self._source, self._is_class = name, source, inspect.isclass(source)
+        function = getattr(source, "mine", None) if self._is_class else source
+        if not callable(function):
+            raise PluginError(f"{name} is neither a function nor a class with a method `mine`.")
+        with blamed(f"{name} cannot be loaded"):
+            parameters = list(inspect.signature(function).parameters)
+            settings = inspect.signature(source).parameters
+        if parameters[:1] == ["self"]:
+            del parameters[0]
+        self._takes_job, self._takes_stats = parameters[:1] == ["job"], "stats" in parameters
+        if not self._takes_job and len(parameters) - self._takes_stats < 2:
+            raise PluginError(f"{name} must take (rows, min_count) or (job).")
+        given = [] if self._is_class else [*parameters[: 1 if self._takes_job else 2], "stats"]
+        self.option_names = [setting for setting in settings if setting not in given]
+        self._convert: Callable[[Database], Any] = getattr(source, "convert", as_lists)
+
+    def prepare(self, database: Database) -> None:
+        """Convert `database` now, for one search: a plug-in is free to change its rows."""
+        if not self._takes_job:
+            _prepared[database] = {self._convert: self._convert(database)}
+
+    def __call__(self, job: Job, **options: Any) -> Iterator[Batch]:
+        with blamed(f"{self.name} failed"):
+            mine = self._source(**options).mine if self._is_class else self._source
+            keywords = {} if self._is_class else options
+            if self._takes_stats:
+                keywords["stats"] = job.stats
+            if self._takes_job:
+                yield from mine(job, **keywords)
+                return
+            ready = _prepared.get(job.database, {})
+            rows = ready.pop(self._convert) if self._convert in ready else None
+            if rows is None:
+                rows = self._convert(job.database)
+            pairs = mine(rows, job.min_count, **keywords)
+            if not isinstance(pairs, Iterable):
+                raise PluginError(f"{self.name} must give (items, count) pairs, not {pairs!r}.")
+            for chunk in _chunks(pairs):
+                yield self._packed(chunk, job.database)
+
+    def _packed(self, pairs: list[Any], database: Database) -> Itemsets:
+        """The pairs as a batch. Kernels trust a batch's numbers, so they are checked here."""
+        try:
+            batch = Itemsets.of(list(map(itemgetter(0), pairs)), list(map(itemgetter(1), pairs)))
+            known = not len(batch.items) or batch.items.max() < database.n_items
+            if known and batch.supports.ndim == 1 and batch.supports.max() <= len(database):
+                return batch
+        except (TypeError, ValueError, LookupError, OverflowError):
+            pass
+        if len(pairs) > 1:
+            for pair in pairs:
+                self._packed([pair], database)
+        raise PluginError(
+            f"{self.name} gave {reprlib.repr(pairs[0])}, which is not a pair of some items from "
+            f"the rows and the number of rows that hold them."
+        )
+
+
+def _chunks(pairs: Iterable[Any]) -> Iterator[list[Any]]:
+    """Lists of pairs, short enough that a slow generator's answers are not held back."""
+    if isinstance(pairs, dict):
+        pairs = pairs.items()
+    elif isinstance(pairs, Iterator):
+        pairs = map(_frozen, pairs)
+    remaining, size = iter(pairs), 1 if isinstance(pairs, Iterator) else LARGEST_BATCH
+    while True:
+        started = time.perf_counter()
+        if not (chunk := list(islice(remaining, size))):
+            return
+        quick = time.perf_counter() - started < BATCH_SECONDS
+        size = min(size * 2, LARGEST_BATCH) if quick else max(size // 2, 1)
+        yield chunk
+
+
+def _frozen(pair: Any) -> Any:
+    """A copy of the items, since a depth-first generator goes on to change its own."""
+    match pair:
+        case (list() | set() | np.ndarray() as items, count):
+            return tuple(items), count
+    return pair

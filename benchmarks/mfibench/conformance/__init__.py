@@ -1,0 +1,1 @@
+"""The conformance suite: does a miner give the right answers?"""
