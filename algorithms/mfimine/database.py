@@ -23,6 +23,7 @@ class Database:
     starts: Array  # int64
     items: Array  # ITEM
     labels: Array
+    layout: str = "rows"  # how the input was read, in words for the user
 
     def __len__(self) -> int:
         return len(self.starts) - 1

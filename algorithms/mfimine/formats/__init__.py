@@ -1,23 +1,37 @@
-"""Reading transactions and writing itemsets."""
+"""From a user's data to a `Database`: one reader per file, and `load` to choose among them."""
 
-import gzip
-from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
-import numpy as np
+from mfimine.database import Database
+from mfimine.formats.fimi import read_fimi
+from mfimine.formats.options import FORMATS, Keywords, Options
+from mfimine.formats.rows import read_rows
+from mfimine.formats.source import Text, is_file, read_bytes
 
-from mfimine.database import ITEM, Database
-from mfimine.kernels.csr import starts_of
+__all__ = ["FORMATS", "load"]
 
 
-def load(data: Any) -> Database:
-    """Read a FIMI file or rows of integers."""
+def load(data: Any, format: str | None = None, **keywords: Unpack[Keywords]) -> Database:
+    """Read transactions. The result's `layout` says how they were read.
+
+    Args:
+        data: A path, an open file, a DataFrame, a Series of lists, a numpy array, a scipy sparse
+            matrix, or an iterable of rows of hashable labels.
+        format: One of `FORMATS`. By default it is inferred, where the data settles it.
+        header: Whether a file's first row holds column names. By default this is inferred too.
+        skip_rows: The number of lines to skip at the top of a file.
+        separator: The character between fields, or comma, semicolon, tab, pipe or space.
+        encoding: A file's encoding, if it is not UTF-8.
+        transaction_column: In long form, the name of that column, or its number from 1.
+        item_column: Likewise.
+        item_separator: Splits a field that holds several items, such as "milk,bread".
+        ignore_columns: Columns that hold no items, by name or by number from 1.
+        missing: Texts that stand for no value, such as "NA". An empty field always does.
+        null_values: Read a missing value in one-hot data as false, instead of refusing it.
+    """
+    options = Options(format, **keywords)
     if isinstance(data, Database):
         return data
-    if isinstance(data, str | Path):
-        with (gzip.open if str(data).endswith(".gz") else open)(data, "rt") as lines:
-            data = [list(map(int, line.split())) for line in lines if line.strip()]
-    rows = [list(dict.fromkeys(row)) for row in data]
-    flat = np.array([item for row in rows for item in row], np.int64)
-    labels, items = np.unique(flat, return_inverse=True)
-    return Database(starts_of(np.array(list(map(len, rows)), np.int64)), items.astype(ITEM), labels)
+    if is_file(data):
+        return read_fimi(Text.of(read_bytes(data), options))
+    return read_rows(data)

@@ -1,0 +1,117 @@
+"""From a path or an open file to its bytes, unpacked, and from those to UTF-8 text."""
+
+import codecs
+import io
+import os
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from mfimine.formats.options import Options
+
+SAMPLE_BYTES = 1 << 16
+SAMPLE_LINES = 30
+LINE_END = re.compile(rb"\r\n?|\n|\Z")
+_PACKERS = {
+    "gzip": rb"\x1f\x8b",
+    "bz2": rb"BZh[1-9](1AY&SY|\x17rE8P)",
+    "lzma": rb"\xfd7zXZ",
+    "zip": rb"PK\x03\x04",
+    "zstd": rb"\x28\xb5\x2f\xfd",
+}
+
+
+@dataclass(frozen=True)
+class Text:
+    """The UTF-8 bytes of a file, of which those before `start` are to be skipped."""
+
+    data: bytes
+    start: int = 0
+
+    @classmethod
+    def of(cls, data: bytes, options: Options) -> "Text":
+        if options.encoding:
+            try:
+                data = data.decode(options.encoding).encode()
+            except LookupError:
+                raise ValueError(f"Unknown encoding {options.encoding!r}.") from None
+        if b"\0" in data[:SAMPLE_BYTES]:
+            raise ValueError(
+                "This is not UTF-8 text. If it is text, give its --encoding, such as utf-16."
+            )
+        start = len(codecs.BOM_UTF8) if data.startswith(codecs.BOM_UTF8) else 0
+        return cls(data, start).skip(options.skip_rows)
+
+    @cached_property
+    def sample(self) -> list[str]:
+        """The first lines that are not blank, stripped."""
+        end = max(self.line_end(self.start + SAMPLE_BYTES), self.skip(SAMPLE_LINES).start)
+        lines = map(bytes.strip, self.data[self.start : end].splitlines())
+        return [line.decode(errors="replace") for line in lines if line]
+
+    def skip(self, lines: int) -> "Text":
+        start = self.start
+        while lines and start < len(self.data):
+            start, lines = self.line_end(start), lines - 1
+        return Text(self.data, start)
+
+    def line_end(self, position: int) -> int:
+        """Where the line after the one that holds `position` starts."""
+        found = LINE_END.search(self.data, position)
+        return found.end() if found else len(self.data)
+
+    def line_number(self, position: int) -> int:
+        feeds, returns, both = (
+            self.data.count(end, 0, position) for end in (b"\n", b"\r", b"\r\n")
+        )
+        return 1 + feeds + returns - both
+
+    def lines(self) -> io.TextIOWrapper:
+        stream = io.BytesIO(self.data)
+        stream.seek(self.start)
+        return io.TextIOWrapper(stream, "utf-8", newline="")
+
+
+def is_file(data: Any) -> bool:
+    return isinstance(data, str | os.PathLike | io.IOBase) or callable(
+        getattr(type(data), "read", None)
+    )
+
+
+def read_bytes(file: Any) -> bytes:
+    """All of a file, unpacked if its first bytes show that it is compressed."""
+    data = (
+        Path(file).expanduser().read_bytes() if isinstance(file, str | os.PathLike) else file.read()
+    )
+    if isinstance(data, str):
+        return data.encode()
+    for packer, signature in _PACKERS.items():
+        if re.match(signature, data):
+            try:
+                return _unpack(packer, data)
+            except MemoryError:
+                raise
+            except Exception as error:  # the five libraries have no error class in common
+                raise ValueError(f"This {packer} file cannot be unpacked: {error}.") from error
+    return bytes(data)
+
+
+def _unpack(packer: str, data: bytes) -> bytes:
+    if packer == "zstd":
+        import pyarrow as pa
+
+        return bytes(pa.input_stream(pa.py_buffer(data), "zstd").read())
+    if packer == "zip":
+        import zipfile
+
+        archive = zipfile.ZipFile(io.BytesIO(data))
+        names = [name for name in archive.namelist() if not re.match(r"__MACOSX/|.*/$", name)]
+        if {"[Content_Types].xml", "mimetype"} & set(names):
+            raise ValueError("it is a spreadsheet or a document, so save it as CSV")
+        if len(names) != 1:
+            raise ValueError(f"it holds {len(names)} files, not one")
+        return archive.read(names[0])
+    return bytes(import_module(packer).decompress(data))
