@@ -15,6 +15,7 @@ from mfimine.miners.registry import DEFAULT_ALGORITHM, Algorithm, algorithms, fi
 from mfimine.result import Result
 from mfimine.search import Search
 from mfimine.threshold import minimum_count
+from mfimine.writers import output_format, write
 
 __all__ = [
     "DEFAULT_ALGORITHM",
@@ -34,5 +35,7 @@ __all__ = [
     "load",
     "mine",
     "minimum_count",
+    "output_format",
     "stream",
+    "write",
 ]

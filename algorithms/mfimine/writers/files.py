@@ -1,0 +1,66 @@
+"""Output files: what their names say, and replacing one only with a complete answer."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib import import_module
+from pathlib import Path
+from typing import IO
+
+FORMATS = {".csv": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl", ".spmf": "spmf"}
+OTHER_FORMATS = {".arff", ".json", ".parquet", ".tsv", ".xls", ".xlsx", ".zip", ".zst"}
+COMPRESSORS = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma"}
+
+
+def format_of(path: Path) -> str:
+    plain = path.with_suffix("") if path.suffix.lower() in COMPRESSORS else path
+    extension = plain.suffix.lower()
+    if extension in OTHER_FORMATS:
+        raise ValueError(
+            f"Cannot write a {extension} file. Name the output .csv, .jsonl, .spmf or .txt, "
+            f"or choose its format with --to."
+        )
+    return FORMATS.get(extension, "fimi")
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[IO[bytes]]:
+    """A file that takes the place of `path` if the block ends well, compressed as its name says."""
+    path = path.expanduser()
+    with _in_place(path) if _is_stream(path) else _beside(path) as file:
+        if compressor := COMPRESSORS.get(path.suffix.lower()):
+            with import_module(compressor).open(file, "wb") as compressed:
+                yield compressed
+        else:
+            yield file
+
+
+def _is_stream(path: Path) -> bool:
+    """Whether `path` is a pipe, a device or a name for an open file, and so not to be replaced."""
+    is_open_file = path.parent in (Path("/dev"), Path("/dev/fd"), Path("/proc/self/fd"))
+    return path.exists() and (is_open_file or not path.is_file())
+
+
+def _in_place(path: Path) -> IO[bytes]:
+    return path.open("ab")
+
+
+@contextmanager
+def _beside(path: Path) -> Iterator[IO[bytes]]:
+    target = path.resolve()  # a link keeps pointing at the output
+    partial = target.with_name(f".{target.name[:50]}.{os.urandom(4).hex()}.partial")
+    if target.exists() and not os.access(target, os.W_OK):
+        raise PermissionError(f"Cannot write {path}: it is read-only.")
+    try:
+        file = partial.open("xb")
+    except OSError as error:
+        raise type(error)(f"Cannot write {path}: {error.strerror}.") from None
+    try:
+        with file:
+            if target.exists():
+                shutil.copymode(target, partial)
+            yield file
+        partial.replace(target)
+    finally:
+        partial.unlink(missing_ok=True)

@@ -1,0 +1,49 @@
+"""How each format spells a line: `opening`, the labels with `separator` between, then `ending`."""
+
+import json
+import re
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+
+class Style(NamedTuple):
+    label: Callable[[Any, bool], str]  # of a label, and whether some labels are not strings
+    separator: str
+    ending: str  # a template of {count} and {support}
+    opening: str = ""
+    header: str = ""
+
+
+def _plain(value: Any) -> Any:
+    return value.item() if isinstance(value, np.number | np.bool_) else str(value)
+
+
+_encode = json.JSONEncoder(ensure_ascii=False, default=_plain).encode
+_LINE_BREAKS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}  # that JSON leaves
+_BARE_WORD = re.compile(r'[^\s"(#][^\s"]*')
+
+
+def _as_json(label: Any, _mixed: bool = False) -> str:
+    return str(label) if type(label) is int else _encode(label).translate(_LINE_BREAKS)
+
+
+def _as_word(label: Any, mixed: bool) -> str:
+    """The label as it is, or as JSON where it could be taken for something else."""
+    if isinstance(label, str) and not mixed and _BARE_WORD.fullmatch(label) and label.isprintable():
+        return label
+    return _as_json(label)
+
+
+def _in_csv_field(label: Any, _mixed: bool) -> str:
+    return _as_json(label).replace('"', '""')
+
+
+STYLES = {
+    "fimi": Style(_as_word, " ", " ({count})\n"),
+    "spmf": Style(_as_word, " ", " #SUP: {count}\n"),
+    # The items are one JSON array. It starts with "[", so no spreadsheet takes it for a formula.
+    "csv": Style(_in_csv_field, ", ", ']",{count},{support}\n', '"[', "items,count,support\n"),
+    "jsonl": Style(_as_json, ", ", '], "count": {count}, "support": {support}}}\n', '{"items": ['),
+}
