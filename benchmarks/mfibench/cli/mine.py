@@ -1,0 +1,203 @@
+"""`mfibench mine`: one dataset's maximal frequent itemsets."""
+
+import os
+import signal
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import (
+    AbstractContextManager,
+    contextmanager,
+    nullcontext,
+    redirect_stdout,
+    suppress,
+)
+from dataclasses import asdict
+from decimal import Decimal, InvalidOperation
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+import mfimine
+
+PROGRESS_SECONDS = 0.25
+
+
+def _panel(title: str) -> Callable[..., Any]:
+    return lambda text, *names, **more: Option(*names, help=text, rich_help_panel=title, **more)
+
+
+_mining, _filter, _input, _output = map(_panel, ("Mining", "Filters", "Input", "Output"))
+Text, Texts, Number = str | None, list[str] | None, int | None
+
+
+def command(
+    data: Annotated[str, Argument(help="A file, - for standard input, or a catalogue name.")],
+    min_support: Annotated[Text, _mining("The least share of rows: 0.05 or 5%.")] = None,
+    min_count: Annotated[Number, _mining("The least number of rows.", min=1)] = None,
+    algorithm: Annotated[
+        str, _mining("A name from `mfibench list`, or path/to/file.py:Name.")
+    ] = mfimine.DEFAULT_ALGORITHM,
+    threads: Annotated[Number, _mining("The most threads. By default, all cores.", min=1)] = None,
+    max_memory: Annotated[Text, _mining("Such as 2GB. By default, half of what is free.")] = None,
+    scheduler: Annotated[Text, _mining("The address of a Dask scheduler to mine on.")] = None,
+    min_length: Annotated[Number, _filter("Drop shorter itemsets.", min=0)] = None,
+    max_length: Annotated[Number, _filter("Drop longer itemsets.", min=1)] = None,
+    containing: Annotated[Texts, _filter("Keep itemsets with this item. Repeatable.")] = None,
+    limit: Annotated[Number, _filter("Stop after this many itemsets.", min=0)] = None,
+    format: Annotated[Text, _input("fimi, spmf, basket, long, onehot, table or arff.")] = None,
+    header: Annotated[bool | None, _input("Whether the first row names the columns.")] = None,
+    skip_rows: Annotated[int, _input("Lines to pass over first, such as a title.", min=0)] = 0,
+    separator: Annotated[Text, _input("The character between fields.")] = None,
+    encoding: Annotated[Text, _input("The text's encoding, if it is not UTF-8.")] = None,
+    transaction_column: Annotated[Text, _input("In long form, the transaction's column.")] = None,
+    item_column: Annotated[Text, _input("The column that holds the items.")] = None,
+    item_separator: Annotated[Text, _input("What parts several items in one field.")] = None,
+    ignore_column: Annotated[Texts, _input("A column not to mine. Repeatable.")] = None,
+    missing: Annotated[Texts, _input("A value that is not an item. Repeatable.")] = None,
+    null_values: Annotated[bool, _input("Take empty one-hot cells as 0.", "--null-values")] = False,
+    output: Annotated[Path | None, _output("Write to this file.", "-o", "--output")] = None,
+    to: Annotated[Text, _output("fimi, spmf, csv or jsonl. By default, by extension.")] = None,
+    count: Annotated[bool, _output("Print only the number of itemsets.", "--count")] = False,
+    stats: Annotated[bool, _output("Print times and counters afterwards.", "--stats")] = False,
+) -> None:
+    """Find the maximal frequent itemsets of one dataset."""
+    support = _threshold(min_support, min_count)
+    mfimine.find_algorithm(algorithm)  # this and the next checks come before a slow load
+    if output == Path("-"):
+        output = None
+    if count and (output or to):
+        raise ValueError("--count prints only a number, so it takes neither -o nor --to.")
+    destination = output or sys.stdout.buffer
+    to, memory = mfimine.output_format(destination, to), _bytes(max_memory)
+    source = _source(data)
+    _refuse_to_overwrite(source, output)
+
+    started = time.perf_counter()
+    database = mfimine.load(
+        source,
+        format,
+        header=header,
+        skip_rows=skip_rows,
+        separator=separator,
+        encoding=encoding,
+        transaction_column=transaction_column,
+        item_column=item_column,
+        item_separator=item_separator,
+        ignore_columns=ignore_column or (),
+        missing=missing or (),
+        null_values=null_values,
+    )
+    loaded = time.perf_counter()
+    _note(f"Read {database.layout}: {len(database):,} rows, {database.n_items:,} items.")
+
+    prints_itemsets = not (count or output) and sys.stdout.isatty()
+    with _cluster(scheduler) as client, _running(quiet=prints_itemsets) as progress:
+        search = mfimine.Search(
+            database,
+            support,
+            min_count=min_count,
+            algorithm=algorithm,
+            threads=threads,
+            client=client,
+            min_length=min_length,
+            max_length=max_length,
+            containing=_labels(containing or [], database),
+            limit=limit,
+            max_memory=memory,
+            progress=progress,
+        )
+        if count:
+            found = sum(map(len, search.batches(ordered=False)))
+        else:
+            found = mfimine.write(search.batches(), database, destination, to)
+    if count:
+        print(found)
+    if search.truncated:
+        _note(f"Stopped at --limit {limit}; there are more itemsets.")
+    if stats:
+        seconds = {"load_seconds": loaded - started, "mine_seconds": time.perf_counter() - loaded}
+        facts = {"algorithm": algorithm, "min_count": search.min_count, "itemsets": found}
+        facts |= asdict(search.stats) | {name: f"{value:.3f}" for name, value in seconds.items()}
+        _note("\n".join(f"{name}: {value}" for name, value in facts.items() if value is not None))
+
+
+def _note(text: str) -> None:
+    print(text, file=sys.stderr)
+
+
+def _threshold(min_support: str | None, min_count: int | None) -> Decimal | None:
+    if (min_support is None) == (min_count is None):
+        raise ValueError("Give exactly one of --min-support (0.05 or 5%) and --min-count (rows).")
+    if min_support is None:
+        return None
+    with suppress(InvalidOperation):
+        number = min_support.strip().removesuffix("%")
+        support = Decimal(number) / (100 if "%" in min_support else 1)
+        if 0 < support <= 1:
+            return support
+    raise ValueError(
+        f"--min-support takes a share of the rows, above 0 and at most 1 or 100%, not "
+        f"{min_support}. For a number of rows, use --min-count."
+    )
+
+
+def _bytes(size: str | None) -> int | None:
+    return None
+
+
+def _source(data: str) -> Any:
+    if data == "-":
+        return sys.stdin.buffer
+    return Path(data)
+
+
+def _refuse_to_overwrite(source: Any, output: Path | None) -> None:
+    if output and output.is_file():
+        read = os.fstat(0) if source is sys.stdin.buffer else source.stat()
+        if os.path.samestat(read, output.stat()):
+            raise ValueError(f"{output} is the input. Write the itemsets to another file.")
+
+
+def _labels(texts: list[str], database: mfimine.Database) -> list[Any]:
+    """The labels that are written as `texts`."""
+    known = {str(label): label for label in database.labels.tolist()} if texts else {}
+    for text in texts:
+        if text not in known:
+            _note(f"No row holds {text!r}, so no itemset does.")
+    return [known.get(text, text) for text in texts]
+
+
+def _cluster(address: str | None) -> AbstractContextManager[Any]:
+    if address is None:
+        return nullcontext()
+    try:
+        from distributed import Client
+    except ImportError:
+        raise ValueError("--scheduler needs Dask: install mfibench's `cluster` extra.") from None
+    return Client(address, set_as_default=False)  # type: ignore[no-untyped-call]
+
+
+@contextmanager
+def _running(quiet: bool) -> Iterator[Callable[[int], None] | None]:
+    """Show progress on a terminal, tidy up after `kill`, and end quietly after `| head`."""
+    started = shown = time.monotonic()
+
+    def progress(found: int) -> None:
+        nonlocal shown
+        if time.monotonic() - shown > PROGRESS_SECONDS:
+            shown = time.monotonic()
+            print(f"\r{found:,} itemsets in {shown - started:.0f} s", end="", file=sys.stderr)
+
+    handler = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        with redirect_stdout(sys.stderr):  # what a plug-in prints is not part of the answer
+            yield progress if sys.stderr.isatty() and not quiet else None
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(0)
+    finally:
+        signal.signal(signal.SIGTERM, handler)
+        if shown != started:
+            print("\r\033[K", end="", file=sys.stderr)
