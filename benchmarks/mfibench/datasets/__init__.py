@@ -1,0 +1,20 @@
+"""The benchmark datasets: catalogue, download, samples, a generator, and the known answers."""
+
+from mfibench.datasets.answers import known_answers
+from mfibench.datasets.catalogue import CATALOGUE, Entry, cached_path, find_dataset
+from mfibench.datasets.download import UnavailableError, fetch, load_dataset
+from mfibench.datasets.generator import quest
+from mfibench.datasets.samples import sample
+
+__all__ = [
+    "CATALOGUE",
+    "Entry",
+    "UnavailableError",
+    "cached_path",
+    "fetch",
+    "find_dataset",
+    "known_answers",
+    "load_dataset",
+    "quest",
+    "sample",
+]

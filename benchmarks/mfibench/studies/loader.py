@@ -1,0 +1,192 @@
+"""Reading a study file, and naming the key of any mistake in it."""
+
+import difflib
+import re
+import shutil
+import tomllib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+import mfimine
+from mfibench.datasets import CATALOGUE
+from mfibench.studies.schema import Figure, Study
+
+BUILT_IN = Path(__file__).parent
+
+
+def built_in_studies() -> list[str]:
+    return sorted(path.stem for path in BUILT_IN.glob("*.toml"))
+
+
+def load_study(name: str) -> Study:
+    """A built-in study by its name, or a TOML file by its path."""
+    path = _find(name, Path())
+    table = {"name": path.stem, **_read(path, ())}
+    try:
+        study = Study.model_validate(table)
+        if not re.fullmatch(r"\w[\w .+-]*", study.name):
+            raise ValueError(f"name: {study.name!r} cannot name a file of results")
+        study = _with_figures(_with_all_algorithms(_anchored(study, path.parent.absolute())))
+        _check_names(study)
+    except ValidationError as error:
+        raise ValueError(f"{path}: {describe(error)}") from None
+    except ValueError as error:
+        raise ValueError(f"{path}: {error}") from None
+    return study
+
+
+def describe(error: ValidationError) -> str:
+    """Each mistake, after its key."""
+    mistakes = []
+    for mistake in error.errors():
+        key = "".join(
+            f"[{part}]" if isinstance(part, int) else f".{part}"
+            for part in mistake["loc"]
+            if part != "[key]"
+        )
+        unknown = mistake["type"] == "extra_forbidden"
+        reason = "unknown key" if unknown else mistake["msg"].removeprefix("Value error, ")
+        mistakes.append(f"{key[1:]}: {reason}")
+    return "; ".join(mistakes)
+
+
+def _find(name: str, folder: Path) -> Path:
+    if name in built_in_studies():
+        return BUILT_IN / f"{name}.toml"
+    if not (folder / name).is_file():
+        raise FileNotFoundError(
+            f"The study {name!r} is neither a file nor one of: {', '.join(built_in_studies())}."
+        )
+    return folder / name
+
+
+def _read(path: Path, extenders: tuple[Path, ...]) -> dict[str, Any]:
+    """The file's tables, laid over those of the study that it extends."""
+    try:
+        table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except ValueError as error:
+        raise ValueError(f"{path} is not valid TOML: {error}") from None
+    if "extends" not in table:
+        return table
+    with _key(f"{path}: extends"):
+        base = _find(str(table.pop("extends")), path.parent)
+        if base.resolve() in extenders:
+            raise ValueError("a study cannot extend itself")
+        if base.parent.resolve() not in (BUILT_IN.resolve(), path.parent.resolve()):
+            raise ValueError("name a built-in study, or a file in the same folder")
+    inherited = _read(base, (*extenders, base.resolve()))
+    inherited.pop("name", None)
+    return dict(_merged(inherited, table))
+
+
+def _merged(base: Any, over: Any) -> Any:
+    if not (isinstance(base, dict) and isinstance(over, dict)):
+        return over
+    return base | {key: _merged(base.get(key), value) for key, value in over.items()}
+
+
+def _anchored(study: Study, folder: Path) -> Study:
+    """The study with its relative paths taken from `folder`."""
+
+    def algorithm(name: str) -> str:
+        file, _, attribute = name.rpartition(":")
+        return f"{folder / Path(file).expanduser()}:{attribute}" if file.endswith(".py") else name
+
+    def argument(word: str) -> str:
+        path = folder / (Path(word).expanduser() if word.startswith("~/") else word)
+        return str(path) if len(word) < 256 and path.is_file() else word
+
+    study = study.model_copy(deep=True)
+    grids = [grid.algorithms for grid in study.grids.values()]
+    for names in (study.algorithms, study.add, *grids):
+        names[:] = map(algorithm, names)
+    for key, variant in study.variants.items():
+        study.variants[key] = variant.model_copy(update={"algorithm": algorithm(variant.algorithm)})
+    for program in study.programs.values():
+        program.command[:] = map(argument, program.command)
+    for key, dataset in study.datasets.items():
+        if dataset.path is not None:
+            path = folder / Path(dataset.path).expanduser()
+            study.datasets[key] = dataset.model_copy(update={"path": str(path)})
+    return study
+
+
+def _with_all_algorithms(study: Study) -> Study:
+    """A variant or program that no list names runs in every grid."""
+    lists = {"algorithms": study.algorithms, "add": study.add}
+    lists |= {f"grids.{key}.algorithms": grid.algorithms for key, grid in study.grids.items()}
+    own = [*study.variants, *study.programs]
+    for key, names in lists.items():
+        for name in names:
+            if name not in own:
+                with _key(key):
+                    mfimine.find_algorithm(name)
+    known = {algorithm.name for algorithm in mfimine.algorithms()} if study.if_installed else ()
+    installed = [name for name in study.if_installed if name in known]
+    unlisted = [name for name in own if not any(name in names for names in lists.values())]
+    return study.with_algorithms([*study.add, *installed, *unlisted])
+
+
+def _with_figures(study: Study) -> Study:
+    """A grid that no figure shows gets the usual ones."""
+    figures = dict(study.figures)
+    for key, grid in study.grids.items():
+        if all(figure.grid != key for figure in study.figures.values()):
+            suffix = "" if len(study.grids) == 1 else "-" + re.sub(r"\W", "_", key)
+            sampled = len(grid.fractions) > 1
+            for kind in ["scalability"] if sampled else ["itemsets", "runtime", "memory"]:
+                figures.setdefault(kind + suffix, Figure(grid=key))
+    return study.model_copy(update={"figures": figures})
+
+
+def _check_names(study: Study) -> None:
+    for key, grid in study.grids.items():
+        if not grid.algorithms:
+            raise ValueError(f"algorithms: the grid {key!r} has none")
+        for name in grid.supports:
+            _one_of(f"grids.{key}.supports.{name}", name, [*study.datasets, *CATALOGUE])
+    for key, figure in study.figures.items():
+        _one_of(f"figures.{key}.grid", figure.grid, list(study.grids))
+    for key, dataset in study.datasets.items():
+        if key in CATALOGUE:
+            raise ValueError(f"datasets.{key}: the catalogue has that name; choose another")
+        if dataset.path is not None and not Path(dataset.path).is_file():
+            raise ValueError(f"datasets.{key}.path: there is no file {dataset.path}")
+    for key, variant in study.variants.items():
+        with _key(f"variants.{key}.algorithm"):
+            algorithm = mfimine.find_algorithm(variant.algorithm)
+        with _key(f"variants.{key}.options"):
+            algorithm.miner(variant.options)
+            if variant.options and variant.whole_process:
+                raise ValueError("`mfibench mine` takes none, so neither does whole_process")
+    for key, program in study.programs.items():
+        if not shutil.which(program.command[0]):
+            raise ValueError(f"programs.{key}.command: {program.command[0]} is not an executable")
+        if program.original_of is not None:
+            with _key(f"programs.{key}.original_of"):
+                mfimine.find_algorithm(program.original_of)
+    taken = [algorithm.name for algorithm in mfimine.algorithms()]
+    for table, names in (("variants", study.variants), ("programs", study.programs)):
+        for name in names:
+            if name in taken:
+                raise ValueError(f"{table}.{name}: another algorithm has that name")
+            taken.append(name)
+
+
+def _one_of(key: str, name: str, choices: list[str]) -> None:
+    if name not in choices:
+        close = difflib.get_close_matches(name, choices, n=1)
+        advice = f"did you mean {close[0]!r}?" if close else f"choose from {', '.join(choices)}"
+        raise ValueError(f"{key}: {name!r} is not defined; {advice}")
+
+
+@contextmanager
+def _key(key: str) -> Iterator[None]:
+    try:
+        yield
+    except (ValueError, TypeError, OSError) as error:
+        raise ValueError(f"{key}: {error}") from None
