@@ -1,11 +1,17 @@
 """The right answer by brute force, written to be read rather than to be fast."""
 
+import math
 from collections.abc import Hashable, Iterable, Sequence
 from typing import Any
 
 
-def brute_force(rows: Sequence[Iterable[Hashable]], min_count: int) -> dict[frozenset[Any], int]:
-    """List every frequent itemset, and keep those that no item extends, with their supports."""
+def brute_force(
+    rows: Sequence[Iterable[Hashable]], min_count: int, most: float = math.inf
+) -> dict[frozenset[Any], int]:
+    """List every frequent itemset, and keep those that no item extends, with their supports.
+
+    Raises OverflowError if more than `most` itemsets are frequent.
+    """
     holders: dict[Hashable, int] = {}  # for each item, a bit for each row that holds it
     for number, row in enumerate(rows):
         for item in row:
@@ -15,6 +21,8 @@ def brute_force(rows: Sequence[Iterable[Hashable]], min_count: int) -> dict[froz
         for itemset, shared in list(frequent.items()):
             if (shared & has).bit_count() >= min_count:
                 frequent[itemset | {item}] = shared & has
+        if len(frequent) > most:
+            raise OverflowError(f"More than {most} itemsets are frequent.")
     extended = {itemset - {item} for itemset in frequent for item in itemset}
     return {
         itemset: shared.bit_count()

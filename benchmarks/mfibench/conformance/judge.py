@@ -1,0 +1,54 @@
+"""What is wrong with a miner's answer, in words that point to the mistake."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from mfibench.conformance.cases import Answer, Case
+from mfibench.conformance.reference import brute_force
+from mfibench.conformance.subjects import FAILURES, Pairs, Subject
+
+MOST_FREQUENT = 300_000  # itemsets that brute force may list
+SHOWN = 8
+
+
+class Fault(NamedTuple):
+    case: Case
+    kind: type[Exception] | None  # one of FAILURES, or None for a wrong answer
+    details: list[str]
+
+
+def judge(subject: Subject, case: Case, seconds: float) -> Fault | None:
+    """The subject's fault on `case`, if any. Raises OverflowError if that is too large to tell."""
+    answer = case.answer or brute_force(case.rows, case.min_count, MOST_FREQUENT)
+    try:
+        found = subject(case.rows, case.min_count, seconds)
+    except FAILURES as error:
+        return Fault(case, type(error), [str(error)])
+    mistakes = list(islice(_mistakes(found, answer), SHOWN))
+    return Fault(case, None, mistakes) if mistakes else None
+
+
+def _mistakes(found: Pairs, answer: Answer) -> Iterator[str]:
+    times = Counter(frozenset(items) for items, _ in found)
+    for itemset, count in answer.items():
+        if itemset not in times:
+            yield f"missing: {_line(itemset, count)}"
+    for items, count in found:
+        itemset = frozenset(items)
+        if not itemset:
+            yield f"the empty itemset is never an answer: {_line(items, count)}"
+        elif len(itemset) < len(items):
+            yield f"an item is repeated: {_line(items, count)}"
+        elif itemset not in answer:
+            is_frequent = any(itemset < maximal for maximal in answer)
+            yield f"not {'maximal' if is_frequent else 'frequent'}: {_line(items, count)}"
+        elif count != answer[itemset]:
+            yield f"the count should be {answer[itemset]}: {_line(items, count)}"
+        elif (repeats := times.pop(itemset, 1)) > 1:
+            yield f"given {repeats} times: {_line(items, count)}"
+
+
+def _line(items: Iterable[int], count: int) -> str:
+    return " ".join([*map(str, sorted(items)), f"({count})"])
