@@ -144,13 +144,30 @@ def _threshold(min_support: str | None, min_count: int | None) -> Decimal | None
 
 
 def _bytes(size: str | None) -> int | None:
-    return None
+    if size is None:
+        return None
+    from mfibench.studies.schema import Limits
+
+    try:
+        return int(Limits.model_validate({"max_memory": size}).max_memory)
+    except ValueError:
+        raise ValueError(f"--max-memory takes a size from 1MB, such as 2GB, not {size}.") from None
 
 
 def _source(data: str) -> Any:
     if data == "-":
         return sys.stdin.buffer
-    return Path(data)
+    if (path := Path(data).expanduser()).exists() and not path.is_dir():
+        return path
+    from mfibench import datasets
+
+    try:
+        name = datasets.find_dataset(data)
+    except ValueError:
+        raise FileNotFoundError(
+            f"{data} is neither a file nor a dataset ({', '.join(datasets.CATALOGUE)})."
+        ) from None
+    return datasets.fetch(name)
 
 
 def _refuse_to_overwrite(source: Any, output: Path | None) -> None:

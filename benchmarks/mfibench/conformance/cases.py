@@ -2,7 +2,13 @@
 
 import random
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
+
+from mfibench.datasets import known_answers, load_dataset
+from mfimine import Fingerprint
+
+MOST_KNOWN_ITEMSETS = 20_000
 
 Rows = list[list[int]]
 Answer = dict[frozenset[int], int]
@@ -12,7 +18,7 @@ class Case(NamedTuple):
     name: str
     rows: Rows
     min_count: int
-    answer: Answer | None = None  # where it is not left to brute force
+    answer: Answer | Fingerprint | None = None  # where it is not left to brute force
 
 
 def _digits(rows: str) -> Rows:
@@ -91,3 +97,13 @@ def random_cases(number: int, seed: int) -> Iterator[Case]:
             rows, min_count = [list(dict.fromkeys(draw)) for draw in draws], rng.randint(1, 4)
         rows += rng.choices(rows, k=rng.choice([0, len(rows)]))
         yield Case(f"random input {k} of seed {seed}", rows, min_count)
+
+
+def known_cases() -> Iterator[Case]:
+    """The bundled chess data at each support with a known, modest answer, easiest first."""
+    chess = load_dataset("chess")
+    items = chess.labels[chess.items].tolist()
+    rows = [items[start:end] for start, end in pairwise(chess.starts.tolist())]
+    for (dataset, min_count), answer in sorted(known_answers().items(), reverse=True):
+        if dataset == "chess" and answer.itemsets <= MOST_KNOWN_ITEMSETS:
+            yield Case(f"chess at {min_count}", rows, min_count, answer)

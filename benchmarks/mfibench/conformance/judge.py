@@ -2,12 +2,16 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
+
+import numpy as np
 
 from mfibench.conformance.cases import Answer, Case
 from mfibench.conformance.reference import brute_force
 from mfibench.conformance.subjects import FAILURES, Pairs, Subject
+from mfimine import Fingerprint, Itemsets
 
 MOST_FREQUENT = 300_000  # itemsets that brute force may list
 SHOWN = 8
@@ -26,8 +30,21 @@ def judge(subject: Subject, case: Case, seconds: float) -> Fault | None:
         found = subject(case.rows, case.min_count, seconds)
     except FAILURES as error:
         return Fault(case, type(error), [str(error)])
-    mistakes = list(islice(_mistakes(found, answer), SHOWN))
+    if isinstance(answer, Fingerprint):
+        mistakes = list(_differences(found, answer))
+    else:
+        mistakes = list(islice(_mistakes(found, answer), SHOWN))
     return Fault(case, None, mistakes) if mistakes else None
+
+
+def _differences(found: Pairs, answer: Fingerprint) -> Iterator[str]:
+    batch = Itemsets.of([items for items, _ in found], [count for _, count in found])
+    numbers, dense = np.unique(batch.items, return_inverse=True)
+    batch = replace(batch, items=dense.astype(batch.items.dtype))
+    actual = Fingerprint.of([batch], numbers.astype(np.int64))
+    for field, given, right in zip(Fingerprint._fields, actual, answer, strict=True):
+        if given != right:
+            yield f"{field.replace('_', ' ')}: {given}, which should be {right}"
 
 
 def _mistakes(found: Pairs, answer: Answer) -> Iterator[str]:

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterator
+from itertools import zip_longest
 
 from mfibench.conformance.cases import Case, Rows
 
@@ -24,15 +25,16 @@ def shrink(case: Case, fails: Callable[[Case], bool]) -> Case:
 
 def _simpler(rows: Rows, min_count: int) -> Iterator[tuple[Rows, int]]:
     """Inputs that are strictly simpler, the boldest cuts first."""
-    for cut in _cuts(len(rows)):
-        fewer = rows[: cut.start] + rows[cut.stop :]
-        counts = (min_count, min_count * len(fewer) // len(rows), min_count - len(cut))
-        for count in dict.fromkeys(max(1, count) for count in counts):
-            yield fewer, count
     items = sorted({item for row in rows for item in row})
-    for cut in _cuts(len(items)):
-        dropped = set(items[cut.start : cut.stop])
-        yield [[item for item in row if item not in dropped] for row in rows], min_count
+    for row_cut, item_cut in zip_longest(_cuts(len(rows)), _cuts(len(items))):
+        if row_cut:
+            fewer = rows[: row_cut.start] + rows[row_cut.stop :]
+            counts = (min_count, min_count * len(fewer) // len(rows), min_count - len(row_cut))
+            for count in dict.fromkeys(max(1, count) for count in counts):
+                yield fewer, count
+        if item_cut:
+            dropped = set(items[item_cut.start : item_cut.stop])
+            yield [[item for item in row if item not in dropped] for row in rows], min_count
     if min_count > 1:
         yield rows, min_count - 1
     for r, row in enumerate(rows):
