@@ -1,0 +1,154 @@
+"""LCM's arrays: a stack of nodes, each with its own numbering of items and its reduced database.
+
+A row of a database is a run of `cells`:
+
+    weight, signature, entry, entry, ..., END
+
+The weight is the number of transactions merged into the row, which all have the same tail items.
+An entry is an item and the number of those transactions that hold it, which for an item outside
+the tail may be fewer than all. The signature names the row's tail items if the node has at most
+SIGNATURE_BITS of them, so that equal rows are found without reading them.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from mfimine.job import Job
+from mfimine.kernels.bits import at
+from mfimine.kernels.jit import Array, Records, kernel, step
+
+WEIGHT, SIGNATURE, ENTRIES = 0, 1, 2  # places in a row
+END = 0
+ROW_OVERHEAD = ENTRIES + 1
+SIGNATURE_BITS = 64
+MOST_CELLS = 2**32  # in one database, since an occurrence is a 32-bit offset
+
+NODE = np.dtype(
+    [
+        ("head_length", np.int64),
+        ("support", np.int64),
+        ("items", np.int64),  # its first ITEM: the tail comes first, then the excluded items
+        ("n_tail", np.int64),
+        ("n_items", np.int64),
+        ("rows", np.int64),  # its first cell
+        ("rows_end", np.int64),
+        ("occurrences_end", np.int64),
+        ("child", np.int64),  # the tail item whose turn it is
+        ("longest", np.int64),  # the length of the longest frequent itemset found below
+        ("longest_child", np.int64),  # the child that it was found under
+    ]
+)
+
+ITEM = np.dtype(
+    [
+        ("occurrences", np.int64),  # the rows that hold a tail item
+        ("occurrences_end", np.int64),
+        ("label", np.uint32),  # its number in the job's database
+        ("in_parent", np.uint32),  # its number at the parent node
+        ("longest_child", np.int32),  # equals the node's if the longest itemset holds this item
+        ("in_tail", np.bool_),  # until its own child has been searched
+        ("in_key_pattern", np.bool_),
+    ],
+    align=True,
+)
+
+GROUP = np.dtype([("signature", np.int64), ("first", np.int64)])
+
+
+class State(NamedTuple):
+    depth: Array  # one number
+    nodes: Records
+    head: Array  # places in `items`
+    items: Records
+    cells: Array
+    occurrences: Array  # offsets of rows from their node's first cell
+    # The rest is scratch for one step.
+    weights: Array  # by item; zero between uses
+    renumbered: Array  # by item, its number at the child; `dropped(state)` between uses
+    tokens: Array  # by item, a fixed random number
+    frequent: Array  # entries
+    tail: Array  # entries
+    excluded: Array  # entries
+    table: Array  # a hash table of groups, numbered from 1
+    groups: Records  # of rows with the same tail items
+    next_in_group: Array  # by occurrence; 0 ends a group
+
+
+@step
+def entry_of(item: int, weight: int) -> int:
+    """An item with a weight. Entries sort by weight, and none with a weight equals END."""
+    return weight << 32 | item
+
+
+@step
+def item_of(entry: int) -> int:
+    return entry & 0xFFFFFFFF
+
+
+@step
+def weight_of(entry: int) -> int:
+    return entry >> 32
+
+
+@step
+def dropped(state: State) -> int:
+    """A number that no item has."""
+    return len(state.tokens) - 1
+
+
+def start(job: Job, frequent: Array, supports: Array) -> State:
+    """A stack whose one node holds the input. Its item 0 stands for the empty itemset.
+
+    That item occurs in every row and is the node's only child, so the root of the search is
+    counted and reduced like any other node.
+    """
+    database, memory = job.database, job.memory
+    n_rows, n_items = len(database), len(frequent) + 1
+    n_cells = int(supports.sum()) + ROW_OVERHEAD * n_rows
+    if n_cells >= MOST_CELLS:
+        raise MemoryError(f"lcm holds at most {MOST_CELLS:,} cells, and this needs {n_cells:,}.")
+    state = State(
+        depth=np.zeros(1, np.int64),
+        nodes=memory.zeros(n_items + 1, NODE),
+        head=memory.zeros(n_items + 1, np.int64),
+        items=memory.arena(ITEM, n_items),
+        cells=memory.arena(np.int64, n_cells),
+        occurrences=memory.arena(np.uint32, n_rows),
+        weights=memory.zeros(n_items, np.uint32),
+        renumbered=np.full(n_items, n_items, np.uint32),
+        tokens=np.random.default_rng(0).integers(1, 2**31, n_items + 1),
+        frequent=memory.zeros(n_items + 1, np.int64),
+        tail=memory.zeros(n_items, np.int64),
+        excluded=memory.zeros(n_items, np.int64),
+        table=memory.zeros(2 << n_rows.bit_length(), np.uint32),
+        groups=memory.zeros(n_rows + 1, GROUP),
+        next_in_group=memory.zeros(n_rows, np.uint32),
+    )
+    numbers = np.zeros(database.n_items, np.int64)
+    numbers[frequent] = np.arange(1, n_items)
+    n_rows = _copy_rows(database.starts, database.items, numbers, state.cells, state.occurrences)
+    state.items["label"][1:n_items] = frequent
+    state.items["in_tail"][:n_items] = True
+    state.items["in_key_pattern"][1:n_items] = True
+    state.items["occurrences_end"][0] = state.nodes["occurrences_end"][0] = n_rows
+    state.nodes["n_tail"][0] = state.nodes["n_items"][0] = n_items
+    return state
+
+
+@kernel
+def _copy_rows(starts: Array, items: Array, numbers: Array, cells: Array, rows: Array) -> int:
+    """Write the rows that hold a frequent item, and return how many they are."""
+    n_rows = row = 0
+    for transaction in range(len(starts) - 1):
+        end, signature = row + ENTRIES, 0
+        for position in range(starts[transaction], starts[transaction + 1]):
+            item = numbers[items[at(position)]]
+            cells[at(end)] = entry_of(item, 1)
+            end += item != 0
+            signature |= 1 << item % SIGNATURE_BITS
+        if end > row + ENTRIES:
+            cells[row + WEIGHT], cells[row + SIGNATURE], cells[end] = 1, signature, END
+            rows[n_rows] = row
+            n_rows, row = n_rows + 1, end + 1
+    return n_rows
