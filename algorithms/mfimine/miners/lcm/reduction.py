@@ -144,10 +144,10 @@ def make_buckets(state: State, node: Record, child: Record, n_rows: int) -> None
 @step
 def add_group(state: State, node: Record, item: Record, member: int) -> int:
     """Sum a group's rows into `weights`, and return their weight."""
-    weight: int = 0
+    weight = 0
     while True:
         row = row_of(state, node, item, member)
-        weight += state.cells[at(row + WEIGHT)]
+        weight += int(state.cells[at(row + WEIGHT)])
         add_row(state, row)
         member = state.next_in_group[at(member)]
         if not member:
