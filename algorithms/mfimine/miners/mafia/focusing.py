@@ -41,7 +41,15 @@ def any_contains(mfis: Array, first: int, end: int, width: int, masks: Array, ma
         return _any_contains(mfis, first, end, 1, masks, mask)
     if width == 2:
         return _any_contains(mfis, first, end, 2, masks, mask)
-    return _any_contains(mfis, first, end, width, masks, mask)
+    if width == 3:
+        return _any_contains(mfis, first, end, 3, masks, mask)
+    for mfi in range(end - 1, first - 1, -1):
+        word = 0
+        while not masks[at(mask + word)] & ~mfis[at(mfi * width + word)]:
+            word += 1
+            if word == width:
+                return True
+    return False
 
 
 @step
@@ -66,6 +74,8 @@ def focus(mfis: Array, first: int, end: int, width: int, item: int) -> int:
         return _focus(mfis, first, end, 1, item)
     if width == 2:
         return _focus(mfis, first, end, 2, item)
+    if width == 3:
+        return _focus(mfis, first, end, 3, item)
     return _focus(mfis, first, end, width, item)
 
 
@@ -74,8 +84,9 @@ def _focus(mfis: Array, first: int, end: int, width: int, item: int) -> int:
     boundary, item_word, item_bit = end, item >> 6, bit(item)
     for mfi in range(end - 1, first - 1, -1):
         contains = mfis[at(mfi * width + item_word)] & item_bit != 0
-        for word in range(width):  # swapping either way costs less than a mispredicted branch
-            here, there = at(mfi * width + word), at((boundary - 1) * width + word)
-            mfis[here], mfis[there] = mfis[there], mfis[here]
+        if width <= 3 or contains:  # a needless short swap costs less than a mispredicted branch
+            for word in range(width):
+                here, there = at(mfi * width + word), at((boundary - 1) * width + word)
+                mfis[here], mfis[there] = mfis[there], mfis[here]
         boundary -= contains
     return boundary

@@ -125,7 +125,7 @@ def _load_rows(root: Root, bitmaps: Array, node: Record, channel: Channel) -> No
         word, row_bit = node.bitmap + (number >> 6), bit(number)
         for position in range(rows.starts[at(row)], rows.starts[at(row + 1)]):
             bitmaps[at(word + root.numbers[rows.items[at(position)]] * words)] |= row_bit
-        spend(channel, 4 * (rows.starts[at(row + 1)] - rows.starts[at(row)]))
+        spend(channel, 100 + 4 * (rows.starts[at(row + 1)] - rows.starts[at(row)]))
         row = _enqueue(root, rows, row) if is_rare else row + 1
     fill_head(bitmaps, node)
 
@@ -141,7 +141,7 @@ def _load_mfis(root: Root, path: Path, channel: Channel) -> None:
             number = root.numbers[mfis.items[at(position)]]
             if number:
                 add_item(path.mfis, mask, number - 1)
-        spend(channel, 2 * (mfis.starts[at(mfi + 1)] - mfis.starts[at(mfi)]))
+        spend(channel, 100 + 2 * (mfis.starts[at(mfi + 1)] - mfis.starts[at(mfi)]))
         mfi = _enqueue(root, mfis, mfi)
 
 

@@ -29,9 +29,9 @@ from mfimine.miners.mafia.nodes import admit, extend_head, item_of, push, suppor
 from mfimine.miners.mafia.root import has_room_to_store, is_finished, open_subtree, store
 from mfimine.miners.mafia.state import Path, Root
 
-# Compression pays once it shrinks the bitmaps by this factor, under a tail at least this long.
-COMPRESSION_GAIN = 3
-COMPRESSION_TAIL = 8
+# Compression pays if it leaves at most this share of the words, under a tail at least this long.
+COMPRESSED_SHARE = 2 / 3
+COMPRESSED_TAIL = 14
 
 
 @kernel
@@ -125,8 +125,8 @@ def leave_frequent_hut(path: Path) -> None:
 
 @step
 def is_worth_compressing(node: Record) -> bool:
-    shrinks = words_for(node.support) * COMPRESSION_GAIN <= node.words
-    return bool(shrinks and node.end - node.next >= COMPRESSION_TAIL)
+    is_long = node.end - node.next >= COMPRESSED_TAIL
+    return bool(is_long and words_for(node.support) <= COMPRESSED_SHARE * node.words)
 
 
 @step
@@ -160,7 +160,7 @@ def has_room_for_child(root: Root, path: Path, channel: Channel) -> bool:
     place = path.place[0]
     node = path.nodes[at(place.height - 1)]
     tail_length = node.end - node.next
-    compressed = (place.n_items + 1) * (node.words // COMPRESSION_GAIN)
+    compressed = (place.n_items + 1) * words_for(support_of(path.tails[at(node.next)]))
     return (
         has_room(channel, path.nodes, place.height + 1)
         and has_room(channel, path.tails, node.end + tail_length)
