@@ -83,9 +83,10 @@ class Plugin:
     def _packed(self, pairs: list[Any], database: Database) -> Itemsets:
         """The pairs as a batch. Kernels trust a batch's numbers, so they are checked here."""
         try:
-            batch = Itemsets.of(list(map(itemgetter(0), pairs)), list(map(itemgetter(1), pairs)))
+            counts = list(map(itemgetter(1), pairs))
+            batch = Itemsets.of(list(map(itemgetter(0), pairs)), counts)
             known = not len(batch.items) or batch.items.max() < database.n_items
-            if known and batch.supports.ndim == 1 and batch.supports.max() <= len(database):
+            if known and max(counts) <= len(database) and batch.supports.tolist() == counts:
                 return batch
         except (TypeError, ValueError, LookupError, OverflowError):
             pass

@@ -1,0 +1,144 @@
+import importlib.metadata
+import textwrap
+
+import pytest
+
+import mfimine
+from mfibench.cli import list as list_command
+from mfibench.conformance.cases import WORKED_EXAMPLES, random_cases
+from mfibench.conformance.reference import brute_force
+
+ROWS = [["a", "b"], ["a", "b", "c"], ["c"]]
+ANSWER = {frozenset("ab"): 2, frozenset("c"): 2}
+HEADER = "import mfimine\nfrom mfibench.conformance.reference import brute_force\n"
+
+
+@pytest.fixture
+def plugin(tmp_path):
+    def write(source):
+        (tmp_path / "plug.py").write_text(HEADER + textwrap.dedent(source))
+        return f"{tmp_path}/plug.py:mine"
+
+    return write
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "def mine(rows, min_count): return brute_force(rows, min_count)",
+        "def mine(rows, n): yield from brute_force(rows, n).items()",
+        """
+        class mine:
+            def mine(self, rows, min_count): return list(brute_force(rows, min_count).items())
+        """,
+        "def mine(job): yield mfimine.Itemsets.of([[0, 1], [2]], [job.min_count] * 2)",
+        """
+        def mine(rows, min_count):
+            head = [0, 1]
+            yield [2], 2
+            yield head, 2
+            head.clear()
+        """,
+    ],
+)
+def test_each_form(plugin, source):
+    result = mfimine.mine(ROWS, min_count=2, algorithm=plugin(source))
+    assert dict(result) == ANSWER
+    assert result.stats.checks is None
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "def mine(rows, n, stats, step=1): stats.add(checks=step); return []",
+        """
+        class mine:
+            def __init__(self, step=1): self.step = step
+            def mine(self, rows, n, stats): stats.add(checks=self.step); return []
+        """,
+    ],
+)
+def test_options_and_counters(plugin, source):
+    name = plugin(source)
+    assert mfimine.mine(ROWS, min_count=2, algorithm=name, options={"step": 7}).stats.checks == 7
+    with pytest.raises(ValueError, match=r"no option 'stop'\. It has: step\."):
+        mfimine.mine(ROWS, min_count=2, algorithm=name, options={"stop": 7})
+
+
+@pytest.mark.parametrize(
+    ("source", "message"),
+    [
+        ("def mine(:", "cannot be loaded: SyntaxError.*line 3"),
+        ("import absent_module", "cannot be loaded.*absent_module"),
+        ("raise SystemExit(0)", "cannot be loaded: SystemExit"),
+        ("def other(rows, n): ...", "defines no 'mine'. It defines: other"),
+        ("mine = 3", "neither a function nor a class"),
+        ("def mine(rows): ...", r"must take \(rows, min_count\)"),
+        ("def mine(rows, n): 1 / 0", r"failed: ZeroDivisionError.*plug.py, line 3"),
+        ("def mine(rows, n): ...", "pairs, not None"),
+        ("def mine(rows, n): return [([0], 2), ([99], 2)]", r"gave \(\[99\], 2\)"),
+        ("def mine(rows, n): return [([-1], 2)]", r"gave \(\[-1\], 2\)"),
+        ("def mine(rows, n): return [([0], 99)]", r"gave \(\[0\], 99\)"),
+        ("def mine(rows, n): return [([0], 0.67)]", r"gave \(\[0\], 0.67\)"),
+        ("def mine(rows, n): return [{0, 1}]", "not a pair"),
+    ],
+)
+def test_a_broken_plugin_gets_a_clear_message(plugin, source, message):
+    with pytest.raises(ValueError, match=message):
+        mfimine.mine(ROWS, min_count=2, algorithm=plugin(source))
+
+
+def test_an_edit_changes_the_miner_and_its_digest(plugin):
+    seen = set()
+    for item in (0, 1):
+        name = plugin(f"def mine(rows, n): return [([{item}], 2)]")
+        assert dict(mfimine.mine(ROWS, min_count=2, algorithm=name)) == {frozenset("ab"[item]): 2}
+        seen.add(mfimine.find_algorithm(name).code_digest())
+    assert len(seen) == 2
+
+
+def test_prepared_input_serves_one_search(plugin):
+    name = plugin("""
+        def mine(serial, n, stats): stats.add(checks=serial); return []
+        serials = iter(range(9))
+        mine.convert = lambda database: next(serials)
+    """)
+    database = mfimine.load(ROWS)
+    for _ in range(2):
+        mfimine.find_algorithm(name).prepare(database)
+    runs = [mfimine.mine(database, min_count=2, algorithm=name).stats.checks for _ in range(2)]
+    assert runs == [1, 2]
+
+
+def test_entry_points(plugin, tmp_path, monkeypatch, capsys, caplog):
+    plugin("def mine(rows, n): return brute_force(rows, n)")
+    (info := tmp_path / "extra-1.0.dist-info").mkdir()
+    (info / "METADATA").write_text("Name: extra\nVersion: 1.0\n")
+    entries = "[mfimine.miners]\ngood = plug:mine\nbad = absent_module:mine\nlcm = plug:mine\n"
+    (info / "entry_points.txt").write_text(entries)
+    monkeypatch.syspath_prepend(tmp_path)
+
+    list_command.command()
+    listed = dict(line.split(maxsplit=1) for line in capsys.readouterr().out.splitlines())
+    assert listed["good"] == "a plug-in from extra"
+    assert "broken" in listed["bad"]
+    assert "absent_module" in listed["bad"]
+    assert "lcm, is taken" in caplog.text
+    assert mfimine.find_algorithm("lcm").built_in
+    assert dict(mfimine.mine(ROWS, min_count=2, algorithm="good")) == ANSWER
+
+
+def test_a_built_in_name_scans_no_packages(monkeypatch):
+    monkeypatch.delattr(importlib.metadata, "entry_points")
+    assert mfimine.find_algorithm("mafia").built_in
+
+
+@pytest.mark.parametrize(
+    ("name", "module"), [("pyfim", "fim"), ("pyfim-eclat", "fim"), ("mlxtend", "mlxtend")]
+)
+def test_adapters(name, module):
+    pytest.importorskip(module)
+    for case in (*WORKED_EXAMPLES, *random_cases(15, seed=1)):
+        expected = brute_force(case.rows, case.min_count)
+        if len(case.rows) not in expected.values():  # where pyfim is wrong
+            assert dict(mfimine.mine(case.rows, min_count=case.min_count, algorithm=name)) == expected
