@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, TypeAlias
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 
 FORMAT_VERSION = 1
 ENVIRONMENT_FILE = "environment.json"
@@ -45,7 +45,7 @@ class Cell(NamedTuple):
 
 
 class Row(BaseModel):
-    """One repeat of a cell. Only a row that is `ok` has `seconds`."""
+    """One repeat of a cell. Only the figures of a row that is `ok` are results."""
 
     dataset: str
     fraction: float = 1
@@ -77,14 +77,21 @@ class Row(BaseModel):
     commit: str = ""
     code: str = ""  # hashes of the miner and of the sample
     data: str = ""
+    printed: str = Field(default="", exclude=True)  # a failed run's last words; never stored
 
     @property
     def cell(self) -> Cell:
         return Cell(self.dataset, self.fraction, self.algorithm, self.min_count)
 
+    @property
+    def answer(self) -> tuple[int | None, ...]:
+        """Equal to the answer's `mfimine.Fingerprint`."""
+        return (self.itemsets, self.total_items, self.total_support, self.checksum)
+
 
 class Machine(BaseModel):
     cpu: str
+    microarchitecture: str = ""  # LLVM's name, which tells apart a cloud's CPUs of one name
     clock_ghz: float | None = None  # measured
     cores: int | None = None
     memory_bytes: int | None = None
@@ -210,8 +217,8 @@ def rows_as_csv(rows: Iterable[Row]) -> str:
     """Text that a spreadsheet would take for a formula gets a leading apostrophe."""
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(Row.model_fields)
-    writer.writerows([_as_field(value) for _, value in row] for row in rows)
+    writer.writerow(name for name, field in Row.model_fields.items() if not field.exclude)
+    writer.writerows(map(_as_field, row.model_dump().values()) for row in rows)
     return text.getvalue()
 
 

@@ -1,0 +1,88 @@
+"""Measuring one repeat of one cell, in a fresh process on a core of its own."""
+
+import hashlib
+import json
+import pickle
+import shutil
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import mfimine
+from mfibench.measure import snapshot
+from mfibench.measure.isolation import PYTHON, SETUP_SECONDS, Bench, bench
+from mfibench.measure.programs import time_mine_command, time_program
+from mfibench.measure.results import Cell, Row
+from mfibench.studies.schema import Limits, Program, Variant
+
+Contender: TypeAlias = Variant | Program
+
+DISTURBED_SHARE = 0.9  # of the wall time, that the CPU time of an undisturbed run reaches
+DISTURBED_SECONDS = 0.002  # a smaller gap is within the cost of starting and reading the clocks
+DEFAULT_LIMITS = Limits()
+
+
+def measure_cell(
+    cell: Cell,
+    database: mfimine.Database,
+    contender: Contender | None = None,
+    limits: Limits = DEFAULT_LIMITS,
+    core: int | None = None,
+) -> Row:
+    """Run `contender`, by default the cell's algorithm, on `database`, the cell's sample.
+
+    A failure is a status. The caller checks `Row.answer`.
+    """
+    contender = contender or Variant(algorithm=cell.algorithm)
+    with bench(core) as place:
+        if isinstance(contender, Program):
+            found = time_program(place, contender, database, cell.min_count, limits)
+        elif contender.whole_process:
+            found = time_mine_command(place, contender.algorithm, database, cell.min_count, limits)
+        else:
+            found = _time_miner(place, contender, database, cell.min_count, limits)
+    # The supervisor only samples, so a limit may have been passed between its looks.
+    if found.get("peak_bytes", 0) > limits.max_memory:
+        found = {"status": "out-of-memory"}
+    elif found.get("seconds", 0) > limits.timeout:
+        found = {"status": "timeout"}
+    if "seconds" in found:
+        idle = found["seconds"] - found["cpu_seconds"]
+        found["disturbed"] = idle > max(DISTURBED_SECONDS, (1 - DISTURBED_SHARE) * found["seconds"])
+    found |= {name: round(value, 6) for name, value in found.items() if isinstance(value, float)}
+    setting = {"rows": len(database), "timeout": limits.timeout, "max_memory": limits.max_memory}
+    return Row.model_validate({"status": "ok"} | cell._asdict() | setting | found)
+
+
+def code_digest(contender: Contender) -> str:
+    """A hash of a miner's code and options, or of a program's files and arguments."""
+    if isinstance(contender, Program):
+        words = [shutil.which(contender.command[0]) or "", *contender.command[1:]]
+        parts: list[Any] = [*map(_content_or_word, words), contender.out_optional]
+    else:
+        algorithm = mfimine.find_algorithm(contender.algorithm)
+        options = {**algorithm.options, **contender.options}
+        function = algorithm.target.rpartition(":")[2]
+        parts = [algorithm.code_digest(), function, options, contender.whole_process]
+    return hashlib.sha256(json.dumps(parts, sort_keys=True, default=str).encode()).hexdigest()[:16]
+
+
+def _content_or_word(word: str) -> str:
+    is_file = word.startswith("/") and Path(word).is_file()
+    return hashlib.sha256(Path(word).read_bytes()).hexdigest() if is_file else word
+
+
+def _time_miner(
+    place: Bench, variant: Variant, database: mfimine.Database, min_count: int, limits: Limits
+) -> dict[str, Any]:
+    request = variant.model_dump() | limits.model_dump()
+    request |= {"min_count": min_count, "setup_seconds": SETUP_SECONDS}
+    (place.folder / "request").write_bytes(pickle.dumps(request))
+    snapshot.save(database, place.folder)
+    command = [*PYTHON, "mfibench.measure.worker", str(place.folder)]
+    outcome = place.run(command, SETUP_SECONDS, limits.max_memory, talking=True)
+    found = outcome.failure() or outcome.result or {"status": "crashed", "note": "exit status 0"}
+    if "seconds" in found:
+        found["process_seconds"] = outcome.seconds
+        if outcome.processes > 1:  # the worker cannot see its children's memory
+            found["peak_bytes"] = max(found["peak_bytes"], outcome.peak_bytes)
+    return found

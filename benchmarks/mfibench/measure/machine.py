@@ -1,0 +1,79 @@
+"""What is recorded of the machine and the code. None of it names a person, a host or a path."""
+
+import hashlib
+import json
+import platform
+import re
+import subprocess
+import time
+from functools import cache
+from importlib import metadata
+from pathlib import Path
+
+import numba
+import psutil
+from llvmlite import binding
+
+from mfibench.measure.results import Machine
+
+LIBRARIES = ("numba", "llvmlite", "numpy")
+CLOCK_STEPS, CLOCK_TRIES = 2_000_000, 100
+CYCLES_PER_STEP = 2
+
+
+@cache
+def this_machine() -> Machine:
+    model = re.search(r"^model name\s*: (.+)", Path("/proc/cpuinfo").read_text(), re.MULTILINE)
+    versions = {name: metadata.version(name) for name in LIBRARIES}
+    return Machine(
+        cpu=" ".join(model[1].split()) if model else platform.machine(),
+        microarchitecture=binding.get_host_cpu_name(),
+        clock_ghz=round(effective_clock() / 1e9, 2),
+        cores=psutil.cpu_count(),
+        memory_bytes=psutil.virtual_memory().total,
+        os=f"{platform.system()} {platform.release().partition('-')[0]} {platform.machine()}",
+        versions={"python": platform.python_version(), **versions},
+    )
+
+
+def identity(machine: Machine) -> str:
+    """Equal for equal hardware and compilers. The clock and the exact memory vary between boots."""
+    gigabytes = round((machine.memory_bytes or 0) / 2**30)
+    facts = [machine.cpu, machine.microarchitecture, machine.cores, gigabytes, machine.versions]
+    return hashlib.sha256(json.dumps(facts, sort_keys=True).encode()).hexdigest()[:12]
+
+
+def effective_clock() -> float:
+    """Cycles a second, from the fastest of many short chains of dependent one-cycle steps."""
+    best = float("inf")
+    for _ in range(CLOCK_TRIES):
+        started = time.perf_counter()
+        _chain(CLOCK_STEPS, 0x5DEECE66D, 0x2545F491)
+        best = min(best, time.perf_counter() - started)
+    return CYCLES_PER_STEP * CLOCK_STEPS / best
+
+
+@numba.njit(cache=True)  # type: ignore[untyped-decorator]
+def _chain(steps: int, flip: int, add: int) -> int:
+    value = 0
+    for _ in range(steps):
+        value = (value ^ flip) + add
+    return value
+
+
+def this_commit() -> str:
+    """The commit of this code, in a clone or as pip installed it; otherwise the release."""
+    package = Path(__file__).parents[1]
+    try:
+        _git(package, "ls-files", "--error-unmatch", "__init__.py")  # not some enclosing repository
+        changed = _git(package, "status", "--porcelain", "--", ":/algorithms", ":/benchmarks")
+        return _git(package, "rev-parse", "HEAD") + "-dirty" * bool(changed)
+    except (OSError, subprocess.CalledProcessError):
+        installed = metadata.distribution("mfibench")
+        origin = json.loads(installed.read_text("direct_url.json") or "{}")
+        return str(origin.get("vcs_info", {}).get("commit_id", f"v{installed.version}"))
+
+
+def _git(folder: Path, *arguments: str) -> str:
+    command = ["git", "-C", str(folder), *arguments]
+    return subprocess.run(command, capture_output=True, text=True, check=True).stdout.strip()

@@ -1,0 +1,102 @@
+"""Running a native program, or `mfibench mine`, and timing its whole process."""
+
+import errno
+import re
+import shutil
+from typing import Any
+
+import numpy as np
+
+from mfibench.measure.exchange import StrangeItemError, fimi_text, read_answer
+from mfibench.measure.isolation import PYTHON, SETUP_SECONDS, Bench, Outcome, bench
+from mfibench.measure.snapshot import tiny_databases
+from mfibench.studies.schema import Limits, Program
+from mfimine import Database, Fingerprint
+
+DATA, OUT = "data.dat", "out.txt"
+FULL_DISK_BYTES = 1 << 20
+COMPILE_NOTE = "Compiling for this machine"
+
+
+def mine_with_program(
+    program: Program, database: Database, min_count: int, timeout: float = 60
+) -> list[tuple[frozenset[Any], int]]:
+    """The `(items, count)` pairs that a program reports. ValueError says how it failed."""
+    with bench() as place:
+        outcome = _run(place, program.command, database, min_count, Limits(timeout=timeout))
+        if failure := outcome.failure():
+            raise ValueError(": ".join(filter(None, failure.values())).strip())
+        return [
+            (frozenset(database.labels[items].tolist()), support)
+            for batch in read_answer(place.folder / OUT, database)
+            for items, support in zip(
+                np.split(batch.items, batch.starts[1:-1]), batch.supports.tolist(), strict=False
+            )
+        ]
+
+
+def time_program(
+    place: Bench, program: Program, database: Database, min_count: int, limits: Limits
+) -> dict[str, Any]:
+    """The fields of a row. Further runs tell apart the times to read, to mine and to write."""
+    found = _fields(place, _run(place, program.command, database, min_count, limits), database)
+    if "status" in found:
+        return found
+    if program.out_optional:
+        counting = _run(place, program.command[:-1], database, min_count, limits)
+        printed = [] if counting.failure() else (place.folder / OUT).read_bytes().split()
+        if b"%d" % found["itemsets"] in printed:
+            found["count_seconds"] = counting.seconds
+    reading = _run(place, program.command, database, len(database) + 1, limits)
+    return found if reading.failure() else found | {"read_seconds": reading.seconds}
+
+
+def time_mine_command(
+    place: Bench, algorithm: str, database: Database, min_count: int, limits: Limits
+) -> dict[str, Any]:
+    """The fields of a row for `mfibench mine`, measured as a program once it is compiled."""
+    command = [*PYTHON, "mfibench", "mine", "{data}", "--format=fimi", "--min-count={min_count}"]
+    command += [f"--algorithm={algorithm}", "--threads=1", "--to=fimi", "--output={out}"]
+    _run(place, command, *tiny_databases()[0], Limits(timeout=SETUP_SECONDS))
+    outcome = _run(place, command, database, min_count, limits)
+    if COMPILE_NOTE in outcome.printed:
+        outcome = _run(place, command, database, min_count, limits)
+    return _fields(place, outcome, database)
+
+
+def _run(
+    place: Bench, template: list[str], database: Database, min_count: int, limits: Limits
+) -> Outcome:
+    data, out = place.folder / DATA, place.folder / OUT
+    data.write_bytes(fimi_text(database))
+    out.unlink(missing_ok=True)
+    # A little under the count, so that rounding up or to the nearest gives it back.
+    share = (min_count - 0.01) / max(1, np.count_nonzero(np.diff(database.starts)))
+    values = {"data": data, "out": out, "min_count": min_count}
+    values |= {"min_support": f"{share:.12f}", "min_percent": f"{100 * share:.10f}"}
+    command = [
+        re.sub(r"\{(\w+)\}", lambda match: str(values.get(match[1], match[0])), word)
+        for word in template
+    ]
+    prints_answer = not any("{out}" in word for word in template)
+    outcome = place.run(
+        command, limits.timeout, limits.max_memory, stdout=out if prints_answer else None
+    )
+    if shutil.disk_usage(place.folder).free < FULL_DISK_BYTES:  # which is not the program's fault
+        raise OSError(errno.ENOSPC, "No space left for a program's output", place.folder.parent)
+    return outcome
+
+
+def _fields(place: Bench, outcome: Outcome, database: Database) -> dict[str, Any]:
+    if failure := outcome.failure():
+        return failure
+    try:
+        answer = Fingerprint.of(read_answer(place.folder / OUT, database), database.item_numbers)
+    except StrangeItemError as error:
+        return {"status": "wrong", "note": str(error)}
+    return answer._asdict() | {
+        "seconds": outcome.seconds,
+        "process_seconds": outcome.seconds,
+        "cpu_seconds": outcome.cpu_seconds,
+        "peak_bytes": max(outcome.peak_bytes, outcome.own_peak_bytes),
+    }
