@@ -7,25 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import mfimine
-
-MINERS = [a.name for a in mfimine.algorithms() if a.target.startswith("mfimine.miners.")]
-
-
-def brute_force(rows, min_count):
-    holders = {}
-    for number, row in enumerate(rows):
-        for item in row:
-            holders[item] = holders.get(item, 0) | 1 << number
-    frequent = {frozenset(): (1 << len(rows)) - 1}
-    for item, has in holders.items():
-        for itemset, shared in list(frequent.items()):
-            if (shared & has).bit_count() >= min_count:
-                frequent[itemset | {item}] = shared & has
-    return {
-        itemset: shared.bit_count()
-        for itemset, shared in frequent.items()
-        if itemset and not any(itemset | {item} in frequent for item in holders.keys() - itemset)
-    }
+from mfibench.conformance.reference import brute_force
 
 
 @st.composite
@@ -55,16 +37,47 @@ def assert_right(algorithm, rows, min_count):
     assert len(found) == len(expected)
 
 
-@pytest.mark.parametrize("algorithm", MINERS)
 @settings(max_examples=100)
 @given(problems())
 def test_agrees_with_brute_force(algorithm, problem):
     assert_right(algorithm, *problem)
 
 
-@pytest.mark.parametrize("algorithm", MINERS)
 @pytest.mark.usefixtures("tiny_arenas")
 @settings(max_examples=50)
 @given(problems())
 def test_agrees_when_paused_at_every_step(algorithm, problem):
     assert_right(algorithm, *problem)
+
+
+@settings(max_examples=60)
+@given(
+    problems(),
+    st.integers(1, 4),
+    st.none() | st.integers(0, 3),
+    st.sets(st.integers(0, 5), max_size=2),
+    st.none() | st.integers(0, 6),
+)
+def test_filters_and_limit_select_from_the_whole_answer(
+    algorithm, problem, min_length, span, containing, limit
+):
+    rows, min_count = problem
+    max_length = None if span is None else min_length + span
+    wanted = {
+        items: count
+        for items, count in brute_force(rows, min_count).items()
+        if min_length <= len(items) <= (max_length or len(items)) and containing <= items
+    }
+    result = mfimine.mine(
+        rows,
+        min_count=min_count,
+        algorithm=algorithm,
+        min_length=min_length,
+        max_length=max_length,
+        containing=containing,
+        limit=limit,
+    )
+    kept = len(wanted) if limit is None else min(limit, len(wanted))
+    assert dict(result).items() <= wanted.items()
+    assert len(result) == len(dict(result)) == kept
+    assert result.truncated == (kept < len(wanted))
