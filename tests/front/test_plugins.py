@@ -141,4 +141,6 @@ def test_adapters(name, module):
     for case in (*WORKED_EXAMPLES, *random_cases(15, seed=1)):
         expected = brute_force(case.rows, case.min_count)
         if len(case.rows) not in expected.values():  # where pyfim is wrong
-            assert dict(mfimine.mine(case.rows, min_count=case.min_count, algorithm=name)) == expected
+            assert (
+                dict(mfimine.mine(case.rows, min_count=case.min_count, algorithm=name)) == expected
+            )

@@ -24,7 +24,9 @@ def parse(text, to):
     if to == "jsonl":
         return [(line["items"], line["count"]) for line in map(json.loads, text.splitlines())]
     if to == "csv":
-        return [(json.loads(r["items"]), int(r["count"])) for r in csv.DictReader(io.StringIO(text))]
+        return [
+            (json.loads(r["items"]), int(r["count"])) for r in csv.DictReader(io.StringIO(text))
+        ]
     ending = {"fimi": r"(.*) \((\d+)\)", "spmf": r"(.*) #SUP: (\d+)"}[to]
     lines = [re.fullmatch(ending, line).groups() for line in text.splitlines()]
     return [

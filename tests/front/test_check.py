@@ -1,0 +1,81 @@
+from itertools import combinations
+from pathlib import Path
+
+import pytest
+
+import mfimine
+from mfibench.conformance import suite
+from mfibench.conformance.cases import WORKED_EXAMPLES, Case, random_cases
+from mfibench.conformance.judge import judge
+from mfibench.conformance.reference import brute_force
+
+
+def right(rows, min_count, _seconds=None):
+    found = mfimine.stream(rows, min_count=min_count, algorithm="mafia")
+    return [(list(items), count) for items, count in found]
+
+
+def test_brute_force_follows_the_definition():
+    for case in WORKED_EXAMPLES:
+        assert brute_force(case.rows, case.min_count) == case.answer
+    for _, rows, min_count, _ in random_cases(100, seed=2):
+        if len(rows) <= 30:
+            subsets = {
+                frozenset(s) for r in rows for k in range(11) for s in combinations(r, k + 1)
+            }
+            counts = {subset: sum(subset <= set(row) for row in rows) for subset in subsets}
+            frequent = {subset: n for subset, n in counts.items() if n >= min_count}
+            maximal = {s: n for s, n in frequent.items() if not any(s < t for t in frequent)}
+            assert brute_force(rows, min_count) == maximal
+
+
+@pytest.mark.parametrize(
+    ("found", "message"),
+    [
+        ([], "missing: 1 2 (2)"),
+        ([([1, 2], 3)], "the count should be 2: 1 2 (3)"),
+        ([([1, 2], 2)] * 2, "given 2 times: 1 2 (2)"),
+        ([([1, 2, 2], 2)], "an item is repeated: 1 2 2 (2)"),
+        ([([1, 2], 2), ([1], 2)], "not maximal: 1 (2)"),
+        ([([1, 2], 2), ([3], 1)], "not frequent: 3 (1)"),
+        ([([1, 2], 2), ([], 2)], "the empty itemset is never an answer: (2)"),
+    ],
+)
+def test_each_kind_of_mistake_is_named(found, message):
+    assert judge(lambda *_: found, Case("", [[1, 2], [1, 2, 3]], 2), 1).details == [message]
+
+
+def test_a_fault_that_only_real_data_shows_is_found_and_cut_down():
+    def drops_long_itemsets(rows, min_count, _seconds):
+        found = right(rows, min_count)
+        return found if max(map(len, rows), default=0) < 13 else found[1:]
+
+    *_, outcome = suite.check(drops_long_itemsets, 60, random_inputs=5, seed=0)
+    assert (outcome.group, outcome.failed) == ("known fingerprints", True)
+    case = suite.smallest(drops_long_itemsets, outcome.fault, 60).case
+    assert (case.rows, case.min_count) == ([list(range(1, 14))], 1)
+
+
+def test_a_built_in_miner_passes(cli):
+    run = cli("check", "mafia", "--inputs", 20)
+    assert run.status == 0
+    assert "not finished" not in run.out
+
+
+def test_it_finds_the_fault_in_pyfim(cli):
+    pytest.importorskip("fim")
+    run = cli("check", "pyfim")
+    assert run.status == 1
+    assert "rows = [[1]]\n  min_count = 1\n" in run.out
+
+
+@pytest.mark.parametrize(
+    ("body", "message"),
+    [("os._exit(3)", "exit status 3"), ("time.sleep(99)", "no answer"), ("[][0]", "IndexError")],
+)
+def test_a_crash_or_a_hang_is_a_finding(cli, monkeypatch, body, message):
+    monkeypatch.setattr("mfibench.conformance.shrink.SECONDS", 0)
+    Path("bad.py").write_text(f"import os, time\ndef mine(rows, n): {body}")
+    run = cli("check", "bad.py:mine", "--timeout", 0.5 if "sleep" in body else 60)
+    assert run.status == 1
+    assert message in run.out
