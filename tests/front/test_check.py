@@ -7,7 +7,7 @@ import mfimine
 from mfibench.conformance import suite
 from mfibench.conformance.cases import WORKED_EXAMPLES, Case, random_cases
 from mfibench.conformance.judge import judge
-from mfibench.conformance.reference import brute_force
+from mfibench.conformance.reference import brute_force, by_intersection
 
 
 def right(rows, min_count, _seconds=None):
@@ -27,6 +27,7 @@ def test_brute_force_follows_the_definition():
             frequent = {subset: n for subset, n in counts.items() if n >= min_count}
             maximal = {s: n for s, n in frequent.items() if not any(s < t for t in frequent)}
             assert brute_force(rows, min_count) == maximal
+            assert len(rows) > 10 or by_intersection(rows, min_count) == maximal
 
 
 @pytest.mark.parametrize(

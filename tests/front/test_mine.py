@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 COMMAND = [sys.executable, "-m", "mfibench", "mine"]
+BAD_SUPPORTS = ["5", "0", "-1", "nan", "101%", "x"]
 TEXT = "1 2\n1 2 3\n3 4\n3 4\n"
 
 
@@ -68,7 +69,7 @@ def test_input_options_reach_the_reader(cli):
         ("absent.dat --min-count 1", "absent.dat"),
         ("data.dat", "exactly one"),
         ("data.dat --min-count 1 --min-support 0.5", "exactly one"),
-        *((f"data.dat --min-support {bad}", "--min-count") for bad in ["5", "0", "-1", "nan", "101%", "x"]),
+        *((f"data.dat --min-support {bad}", "--min-count") for bad in BAD_SUPPORTS),
         ("data.dat --min-count 1 --algorithm nope", "Unknown algorithm"),
         ("data.dat --min-count 1 --to xml", "Unknown output format"),
         ("data.dat --min-count 1 --max-memory lots", "--max-memory"),

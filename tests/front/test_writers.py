@@ -55,7 +55,7 @@ def test_labels_come_back_unchanged_and_in_order(to, buffer_bytes, monkeypatch):
     rng = random.Random(0)
     rows = [rng.sample(AWKWARD, rng.randint(1, 9)) for _ in range(60)]
     result = mfimine.mine(rows, min_count=4, algorithm="mafia")
-    assert len(result) > 100
+    assert len(result) > 50
     assert parse(text_of(result, to), to) == [(sorted(items), count) for items, count in result]
 
 

@@ -29,7 +29,9 @@ def _panel(title: str) -> Callable[..., Any]:
 
 
 _mining, _filter, _input, _output = map(_panel, ("Mining", "Filters", "Input", "Output"))
-Text, Texts, Number = str | None, list[str] | None, int | None
+Text = str | None
+Texts = list[str] | None
+Number = int | None
 
 
 def command(

@@ -69,16 +69,8 @@ EDGE_CASES = (
     Case("a count past 16 bits", [[1, 2]] * 65_537 + [[3]], 65_536),
 )
 
-_LONG = list(range(1, 71))
 # A miner that visits every frequent itemset cannot finish this, and is not wrong for that.
-LONG_ITEMSETS = (
-    Case(
-        "two itemsets of 70 items",
-        [_LONG, _LONG, [*_LONG[1:], 71], [*_LONG[1:], 71]],
-        2,
-        {frozenset(_LONG): 2, frozenset([*_LONG[1:], 71]): 2},
-    ),
-)
+LONG_ITEMSETS = (Case("two itemsets of 70 items", [list(range(1, 71)), list(range(2, 72))] * 2, 2),)
 
 
 def random_cases(number: int, seed: int) -> Iterator[Case]:

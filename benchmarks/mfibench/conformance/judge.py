@@ -9,11 +9,12 @@ from typing import NamedTuple
 import numpy as np
 
 from mfibench.conformance.cases import Answer, Case
-from mfibench.conformance.reference import brute_force
+from mfibench.conformance.reference import brute_force, by_intersection
 from mfibench.conformance.subjects import FAILURES, Pairs, Subject
 from mfimine import Fingerprint, Itemsets
 
-MOST_FREQUENT = 300_000  # itemsets that brute force may list
+FEW_ROWS = 10
+MOST_FREQUENT = 20_000  # itemsets that brute force may list
 SHOWN = 8
 
 
@@ -25,7 +26,7 @@ class Fault(NamedTuple):
 
 def judge(subject: Subject, case: Case, seconds: float) -> Fault | None:
     """The subject's fault on `case`, if any. Raises OverflowError if that is too large to tell."""
-    answer = case.answer or brute_force(case.rows, case.min_count, MOST_FREQUENT)
+    answer = case.answer or _answer(case)
     try:
         found = subject(case.rows, case.min_count, seconds)
     except FAILURES as error:
@@ -35,6 +36,12 @@ def judge(subject: Subject, case: Case, seconds: float) -> Fault | None:
     else:
         mistakes = list(islice(_mistakes(found, answer), SHOWN))
     return Fault(case, None, mistakes) if mistakes else None
+
+
+def _answer(case: Case) -> Answer:
+    if len(case.rows) <= FEW_ROWS:
+        return by_intersection(case.rows, case.min_count)
+    return brute_force(case.rows, case.min_count, MOST_FREQUENT)
 
 
 def _differences(found: Pairs, answer: Fingerprint) -> Iterator[str]:

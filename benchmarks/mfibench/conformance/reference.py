@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Hashable, Iterable, Sequence
+from itertools import combinations
 from typing import Any
 
 
@@ -28,4 +29,17 @@ def brute_force(
         itemset: shared.bit_count()
         for itemset, shared in frequent.items()
         if itemset and itemset not in extended
+    }
+
+
+def by_intersection(
+    rows: Sequence[Iterable[Hashable]], min_count: int
+) -> dict[frozenset[Any], int]:
+    """The same for a few rows of any length: a maximal itemset is what `min_count` rows share."""
+    sets = [frozenset(row) for row in rows]
+    shared = {frozenset.intersection(*some) for some in combinations(sets, min_count)}
+    return {
+        itemset: sum(itemset <= row for row in sets)
+        for itemset in shared
+        if itemset and not any(itemset < other for other in shared)
     }
