@@ -80,3 +80,19 @@ def test_a_crash_or_a_hang_is_a_finding(cli, monkeypatch, body, message):
     run = cli("check", "bad.py:mine", "--timeout", 0.5 if "sleep" in body else 60)
     assert run.status == 1
     assert message in run.out
+
+
+def test_a_native_program_by_its_path_and_from_a_study(cli):
+    Path("lazy").write_text('#!/bin/sh\n[ -s "$1" ] && echo "$(head -n 1 "$1") ($2)" > "$3"\n')
+    Path("lazy").chmod(0o755)
+    Path("study.toml").write_text('programs.first.command = ["lazy"]\ngrids.a.supports.chess = [9]')
+    for arguments in (["./lazy"], ["first", "--study", "study.toml"]):
+        run = cli("check", *arguments)
+        assert run.status == 1
+        assert "rows = [[1]]\n  min_count = 2\nWhat is wrong:\n  not frequent: 1 (2)" in run.out
+
+
+def test_an_unknown_name_is_bad_usage(cli):
+    run = cli("check", "no-such-miner")
+    assert run.status == 2
+    assert "--study" in run.err

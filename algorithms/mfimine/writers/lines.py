@@ -1,7 +1,7 @@
 """From a batch of itemsets to lines of text, with each line's items in the order of the labels."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -67,7 +67,7 @@ class Lines:
 def _sorted_items(batch: Itemsets) -> Array:
     """Sort every itemset in one vectorised sort, by keeping its number above each item's bits."""
     bits = int(batch.items.max()).bit_length()
-    kind = np.uint32 if len(batch) << bits < 1 << 32 else np.uint64
+    kind: Any = np.uint32 if len(batch) << bits < 1 << 32 else np.uint64
     keys = np.repeat(np.arange(len(batch), dtype=kind) << bits, batch.lengths())
     keys |= batch.items
     keys.sort()

@@ -1,7 +1,6 @@
 """`mfibench check`: the conformance suite, on any miner."""
 
 import tempfile
-from contextlib import AbstractContextManager
 from typing import Annotated
 
 from typer import Argument, Exit, Option
@@ -24,7 +23,7 @@ def command(
     timeout: Annotated[float, Option(help="Seconds for one input.", min=0.1, max=1e6)] = 60,
 ) -> None:
     """Check a miner's answers, and print the smallest input that it gets wrong."""
-    with _subject(algorithm, study) as subject:
+    with subjects.find_subject(algorithm, study) as subject:
         passed = unfinished = 0
         for outcome in suite.check(subject, timeout, inputs, seed):
             passed += outcome.passed
@@ -35,10 +34,6 @@ def command(
             unfinished += outcome.fault is not None
     caveat = " that it finished" if unfinished else ""
     print(f"{algorithm} passed: it is right on all {passed} inputs{caveat}.")
-
-
-def _subject(name: str, study_name: str | None) -> AbstractContextManager[subjects.Subject]:
-    return subjects.python_miner(name, {})
 
 
 def _tally(outcome: suite.Outcome) -> str:

@@ -2,10 +2,13 @@
 
 import multiprocessing
 import os
+import shutil
 import signal
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from functools import partial
 from multiprocessing.connection import Connection
+from pathlib import Path
 from typing import Any
 
 import mfimine
@@ -20,8 +23,40 @@ Subject = Callable[[Rows, int, float], Pairs]
 FAILURES = (TimeoutError, MemoryError, ChildProcessError)
 
 
+def find_subject(name: str, study_name: str | None) -> AbstractContextManager[Subject]:
+    """The study's program or variant `name`, or the algorithm, or else the executable."""
+    from mfibench.studies import load_study
+    from mfibench.studies.schema import Program
+
+    if study := study_name and load_study(study_name):
+        if name in study.programs:
+            return nullcontext(partial(_run_program, study.programs[name]))
+        if name in study.variants:
+            return _python_miner(study.variants[name].algorithm, study.variants[name].options)
+    try:
+        mfimine.find_algorithm(name)
+    except ValueError as error:
+        if executable := shutil.which(name) or shutil.which(Path(name).absolute()):
+            program = Program(command=[str(Path(executable).absolute())])
+            return nullcontext(partial(_run_program, program))
+        raise ValueError(
+            f"{error} For a native program, give an executable's path, or its name and --study."
+        ) from None
+    return _python_miner(name, {})
+
+
+def _run_program(program: Any, rows: Rows, min_count: int, seconds: float) -> Pairs:
+    from mfibench.measure.programs import mine_with_program  # which needs Linux
+
+    try:
+        found = mine_with_program(program, mfimine.load(rows), min_count, seconds)
+    except ValueError as error:
+        raise ChildProcessError(error) from None
+    return [(list(items), count) for items, count in found]
+
+
 @contextmanager
-def python_miner(algorithm: str, options: dict[str, Any]) -> Iterator[Subject]:
+def _python_miner(algorithm: str, options: dict[str, Any]) -> Iterator[Subject]:
     """A built-in miner or a plug-in, in a process that is replaced whenever it is lost."""
     mfimine.find_algorithm(algorithm).miner(options)  # one that cannot load is bad usage
     worker = _Worker(algorithm, options)
