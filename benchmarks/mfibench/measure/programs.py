@@ -71,7 +71,7 @@ def _run(
     data.write_bytes(fimi_text(database))
     out.unlink(missing_ok=True)
     # A little under the count, so that rounding up or to the nearest gives it back.
-    share = (min_count - 0.01) / max(1, np.count_nonzero(np.diff(database.starts)))
+    share = (min_count - 0.01) / max(1, int(np.count_nonzero(np.diff(database.starts))))
     values = {"data": data, "out": out, "min_count": min_count}
     values |= {"min_support": f"{share:.12f}", "min_percent": f"{100 * share:.10f}"}
     command = [

@@ -13,7 +13,7 @@ ARRAYS = ("starts", "items", "item_numbers")
 def digest(database: Database) -> str:
     checksum = hashlib.sha256()
     for name in ARRAYS:
-        checksum.update(np.ascontiguousarray(getattr(database, name)))
+        checksum.update(np.ascontiguousarray(getattr(database, name)).data)
     return checksum.hexdigest()[:16]
 
 

@@ -114,7 +114,7 @@ class Supervisor:
                 sizes.append(process.memory_info().rss)
                 peaks.append(status_bytes("VmHWM", process.pid))
         if self.baseline is None:  # still starting: the limit applies, and nothing is recorded
-            return sum(sizes) - self.orders["setup_memory"]
+            return sum(sizes) - int(self.orders["setup_memory"])
         peak: int = max(self.outcome["peak_bytes"], max(sum(sizes), *peaks) - self.baseline)
         self.outcome |= {
             "peak_bytes": peak,

@@ -1,0 +1,135 @@
+"""`mfibench run`: measure studies and store the results."""
+
+import statistics
+from collections import Counter
+from contextlib import AbstractContextManager, nullcontext
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import ValidationError
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
+from typer import Argument, Exit, Option
+
+from mfibench.measure.driver import Driver
+from mfibench.measure.machine import this_commit
+from mfibench.measure.plan import make_plans
+from mfibench.measure.results import Row, label_folder
+from mfibench.measure.reuse import by_cell
+from mfibench.measure.runners import Local, Runner, compile_miners
+from mfibench.measure.shelf import Shelf
+from mfibench.measure.store import Store, open_store
+from mfibench.studies import Limits, load_study
+
+console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
+
+
+def command(
+    studies: Annotated[
+        list[str] | None,
+        Argument(help="quick (the default), thesis, hbmfi, ablation, overview, peers, or a file."),
+    ] = None,
+    label: Annotated[str, Option(help="The folder under results/ to store in.")] = "local",
+    out: Annotated[Path, Option(help="The folder that holds results/.")] = Path(),
+    dataset: Annotated[list[str] | None, Option(help="Only this dataset. Repeatable.")] = None,
+    algorithm: Annotated[
+        list[str] | None,
+        Option(help="Only this algorithm, which is added if no study has it. Repeatable."),
+    ] = None,
+    timeout: Annotated[float | None, Option(help="Seconds a cell. By default, 600.")] = None,
+    max_memory: Annotated[str | None, Option(help="For a cell. By default, 4GB.")] = None,
+    repeats: Annotated[int | None, Option(help="Of a cell under 10 s. By default, 3.")] = None,
+    jobs: Annotated[int, Option(help="Cells at a time, each on its own core.", min=1)] = 1,
+    scheduler: Annotated[str | None, Option(help="The address of a Dask scheduler.")] = None,
+) -> None:
+    """Measure studies. The same command again measures only what is missing."""
+    label_folder(out, label)
+    limits = _limits(timeout=timeout, max_memory=max_memory, repeats=repeats)
+    loaded = list(map(load_study, dict.fromkeys(studies or ["quick"])))
+    shelf, commit = Shelf(), this_commit()
+    plans = make_plans(loaded, shelf, dataset or [], algorithm or [], limits)
+    if not any(plan.cells for plan in plans):
+        raise ValueError("No cell of the study has both that --dataset and that --algorithm.")
+    for message in shelf.missing.values():
+        console.print(f"{message} Its cells are skipped.")
+
+    rows = []
+    with open_store(out, label) as store, _runner(scheduler, jobs, store) as runner:
+        for plan in (plan for plan in plans if plan.cells):
+            driver = Driver(plan, store, runner, commit)
+            for note in driver.prepare():
+                console.print(note)
+            if not scheduler:
+                compile_miners([plan.contenders[cell.algorithm] for cell, _ in driver.pending()])
+            _run(driver)
+            wanted = set(plan.cells)
+            rows += [row for row in driver.rows if row.cell in wanted]
+    _summarise(rows)
+    print(store.folder)
+    if any(row.status == "wrong" for row in rows):
+        raise Exit(1)
+
+
+def _limits(**given: Any) -> dict[str, Any]:
+    try:
+        limits = Limits(**{name: value for name, value in given.items() if value is not None})
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise ValueError(f"--{first['loc'][0]}: {first['msg']}.".replace("_", "-")) from None
+    return {name: getattr(limits, name) for name in limits.model_fields_set}
+
+
+def _runner(scheduler: str | None, jobs: int, store: Store) -> AbstractContextManager[Runner]:
+    if scheduler is None:
+        return nullcontext(Local(jobs))
+    try:
+        from mfibench.measure.cluster import connect
+    except ImportError:
+        raise ValueError("--scheduler needs Dask: install mfibench's `cluster` extra.") from None
+    return connect(scheduler, store.environment)
+
+
+def _run(driver: Driver) -> None:
+    name, total = driver.plan.study.name, len(driver.plan.cells)
+    console.print(f"{name}: {len(driver.pending())} of {total} cells to measure.")
+    columns = (TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn())
+    with Progress(
+        *columns,
+        TimeElapsedColumn(),
+        console=console,
+        transient=True,
+        refresh_per_second=1,
+        disable=not console.is_terminal,
+    ) as progress:
+        bar = progress.add_task(name, total=total, completed=total - len(driver.pending()))
+
+        def finished(rows: list[Row]) -> None:
+            done = total - len(driver.pending())
+            progress.update(bar, completed=done)
+            console.print(f"[{done}/{total}] {rows[0].cell}: {_outcome(rows)}")
+
+        driver.run(finished)
+
+
+def _outcome(rows: list[Row]) -> str:
+    if failed := next((row for row in rows if row.status != "ok"), None):
+        printed = "".join(c for c in failed.printed[-1000:] if c.isprintable() or c == "\n")
+        return f"{failed.status} {f'({failed.note})' * bool(failed.note)}\n{printed}".strip()
+    seconds = statistics.median(row.seconds or 0 for row in rows)
+    megabytes = statistics.median(row.peak_bytes or 0 for row in rows) / 2**20
+    disturbed = ", disturbed" * any(row.disturbed for row in rows)
+    return f"{seconds:.3g} s, {megabytes:,.1f} MB, {rows[0].itemsets:,} itemsets{disturbed}"
+
+
+def _summarise(rows: list[Row]) -> None:
+    cells = [
+        next((row for row in repeats if row.status != "ok"), repeats[0])
+        for repeats in by_cell(rows).values()
+    ]
+    for row in cells:
+        if row.status == "wrong":
+            console.print(f"Wrong: {row.cell} ({row.note}).")
+    if alone := sum(row.status == "ok" and not row.checked for row in cells):
+        console.print(f"Unchecked: {alone} cells have no known answer, and no other miner's.")
+    counts = Counter(row.status for row in cells)
+    console.print(f"Cells: {', '.join(f'{n} {status}' for status, n in counts.most_common())}.")

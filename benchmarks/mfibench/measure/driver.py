@@ -1,0 +1,118 @@
+"""Running a study: the order of its cells, repeats, skipping, and storing each row as it ends."""
+
+import queue
+import threading
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from mfibench.measure.judge import judged
+from mfibench.measure.plan import Plan
+from mfibench.measure.results import Cell, Row
+from mfibench.measure.reuse import bring_up_to_date, by_cell
+from mfibench.measure.runners import Runner, Task
+from mfibench.measure.store import Store
+
+REPEAT_UNDER_SECONDS = 10
+
+
+@dataclass
+class Driver:
+    """What to do next follows from the stored rows alone, so resuming is no special case."""
+
+    plan: Plan
+    store: Store
+    runner: Runner
+    commit: str
+
+    @property
+    def rows(self) -> list[Row]:
+        return self.store.rows(self.plan.study.name)
+
+    def prepare(self) -> Iterator[str]:
+        """Store the study's definition and sort out its earlier rows, saying what was done."""
+        if self.store.environment is None:
+            self.store.record_machine(*next(iter(self.runner.machines.items())), self.commit)
+        self.store.define(self.plan.definition(self.store.studies.get(self.plan.study.name)))
+        yield from bring_up_to_date(self.store, self.plan, self.runner.machines)
+        self._store([])
+
+    def run(self, on_finished: Callable[[list[Row]], None]) -> None:
+        """Measure what is missing. `on_finished` gets a cell's rows once it needs no more."""
+        results: queue.SimpleQueue[Row | Exception] = queue.SimpleQueue()
+        busy: set[tuple[str, float, str]] = set()
+        while True:
+            # A miner's supports run one after another, since a time-out skips the lower ones.
+            for cell, repeat in self.pending():
+                if len(busy) < self.runner.slots and cell[:3] not in busy:
+                    busy.add(cell[:3])
+                    arguments = (cell, repeat, results)
+                    threading.Thread(target=self._measure, args=arguments, daemon=True).start()
+            if not busy:
+                return
+            if isinstance(row := results.get(), Exception):
+                raise row
+            busy.remove(row.cell[:3])
+            self.store.record_machine(row.machine, self.runner.machines[row.machine], self.commit)
+            self._store([row])
+            if row.cell not in dict(self.pending()):
+                on_finished(by_cell(self.rows)[row.cell])
+
+    def pending(self) -> list[tuple[Cell, int]]:
+        """Unfinished cells with their next repeats. At one point, the algorithms take turns."""
+        stored, limits = by_cell(self.rows), self.plan.limits
+        order = {point: k for k, point in enumerate(cell.point for cell in self.plan.cells)}
+        waiting = []
+        for cell in self.plan.cells:
+            rows = stored[cell]
+            repeatable = all(
+                row.status == "ok" and (row.seconds or 0) < REPEAT_UNDER_SECONDS for row in rows
+            )
+            if repeatable and len(rows) < limits.repeats and cell[:2] in self.plan.samples:
+                waiting.append((cell, 1 + max((row.repeat for row in rows), default=0)))
+        return sorted(waiting, key=lambda entry: (order[entry[0].point], entry[1]))
+
+    def _measure(self, cell: Cell, repeat: int, results: queue.SimpleQueue[Any]) -> None:
+        plan, sample = self.plan, self.plan.samples[cell[:2]]
+        code = plan.codes[cell.algorithm]
+        task = Task(cell, plan.contenders[cell.algorithm], plan.limits, code, sample.digest)
+        try:
+            row = self.runner.measure(task, sample.database)
+        except Exception as error:
+            results.put(error)
+        else:
+            results.put(row.model_copy(update={"repeat": repeat, **self._provenance(cell)}))
+
+    def _provenance(self, cell: Cell) -> dict[str, Any]:
+        sample = self.plan.samples.get(cell[:2])
+        code, data = self.plan.codes[cell.algorithm], sample.digest if sample else ""
+        return {"commit": self.commit, "code": code, "data": data}
+
+    def _store(self, new: list[Row]) -> None:
+        name = self.plan.study.name
+        algorithms = self.store.studies[name].algorithms
+        trusted = [key for key, record in algorithms.items() if not record.rival]
+        rows = judged(self.rows + new, trusted)
+        self.store.put(name, rows + list(self._skipped(rows)))
+
+    def _skipped(self, rows: list[Row]) -> Iterator[Row]:
+        """Rows for the unmeasured cells that have no data, or that lie past a time-out."""
+        measured = {row.cell for row in rows}
+        timeouts = [
+            row
+            for row in rows
+            if row.status == "timeout" and (row.timeout or 0) >= self.plan.limits.timeout
+        ]
+        for cell in self.plan.cells:
+            if cell in measured:
+                continue
+            above = [r for r in timeouts if r.cell[:3] == cell[:3] and r.min_count > cell.min_count]
+            if above:
+                why: dict[str, Any] = above[0].model_dump(include={"machine", "timeout", "rows"})
+                why["note"] = f"after a time-out at {above[0].min_count}"
+            elif cell[:2] not in self.plan.samples:
+                why = {"machine": next(iter(self.runner.machines))}
+                why["note"] = "the dataset could not be had"
+            else:
+                continue
+            yield Row(**cell._asdict(), status="skipped", **why, **self._provenance(cell))

@@ -1,0 +1,166 @@
+"""A study made concrete: its data loaded, its miners found, and its cells listed."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import mfimine
+from mfibench.measure.cell import Contender, code_digest
+from mfibench.measure.results import (
+    AlgorithmRecord,
+    Cell,
+    DatasetRecord,
+    Definition,
+    FigureRecord,
+    Point,
+)
+from mfibench.measure.shelf import Sample, Shelf, dataset_record
+from mfibench.studies.schema import FIGURE_KINDS, Grid, Limits, Program, Study, Variant
+
+
+def stored_name(algorithm: str) -> str:
+    """A plug-in's file is named without its folders."""
+    file, _, attribute = algorithm.rpartition(":")
+    return f"{Path(file).name}:{attribute}" if file.endswith(".py") else algorithm
+
+
+def _resolved(algorithm: str) -> str:
+    is_file = algorithm.rpartition(":")[0].endswith(".py")
+    return str(Path(algorithm).expanduser().resolve()) if is_file else algorithm
+
+
+@dataclass
+class Plan:
+    """The part of a study that one run is asked for."""
+
+    study: Study
+    limits: Limits
+    added: list[str]  # algorithms that the study's file does not name
+    contenders: dict[str, Contender] = field(default_factory=dict)  # by stored name
+    codes: dict[str, str] = field(default_factory=dict)
+    samples: dict[tuple[str, float], Sample] = field(default_factory=dict)  # those that can be had
+    records: dict[str, DatasetRecord] = field(default_factory=dict)
+    cells: list[Cell] = field(default_factory=list)  # in the order to run them
+
+    def choose(self, shelf: Shelf, names: Collection[str], algorithms: Collection[str]) -> None:
+        """Take in these datasets and algorithms; an empty choice takes all."""
+        study = self.study
+        own: dict[str, Contender] = {**study.variants, **study.programs}
+        for name in study.all_algorithms():
+            contender, key = own.get(name) or Variant(algorithm=name), stored_name(name)
+            first = self.contenders.setdefault(key, contender)
+            if first is not contender and code_digest(first) != code_digest(contender):
+                raise ValueError(f"Two plug-ins would both be stored as {key}. Rename one file.")
+            if not algorithms or key in algorithms:
+                if isinstance(contender, Variant):  # a broken plug-in is reported before any run
+                    mfimine.find_algorithm(contender.algorithm).miner(contender.options)
+                self.codes[key] = code_digest(contender)
+        cells = []
+        for name in study.all_datasets():
+            chosen = not names or name in names
+            whole = shelf.get(study, name) if chosen or name in study.datasets else None
+            self.records[name] = dataset_record(name, study.datasets.get(name), whole)
+        for grid in study.grids.values():
+            wanted = [name for name in _algorithms(grid) if name in self.codes]
+            for dataset, fraction, min_count in self.points(grid) if wanted else ():
+                if not names or dataset in names:
+                    cells += [Cell(dataset, fraction, name, min_count) for name in wanted]
+                    if sample := shelf.get(study, dataset, fraction):
+                        self.samples[dataset, fraction] = sample
+        place = study.all_datasets().index
+        self.cells = sorted(
+            dict.fromkeys(cells), key=lambda c: (place(c.dataset), -c.fraction, -c.min_count)
+        )
+
+    def points(self, grid: Grid) -> list[Point]:
+        found = (grid.points(name, self.records[name].rows) for name in grid.supports)
+        return list(dict.fromkeys(point for points in found for point in points))
+
+    def definition(self, earlier: Definition | None) -> Definition:
+        """What `earlier` knew of unloaded data, and of algorithms added to it, is kept."""
+        earlier = earlier or Definition(name=self.study.name)
+        kept = {
+            name: record
+            for name, record in earlier.algorithms.items()
+            if record.added and name not in self.contenders
+        }
+        algorithms = {
+            name: AlgorithmRecord(**_describe(contender), added=name in self.added)
+            for name, contender in self.contenders.items()
+        }
+        return Definition(
+            name=self.study.name,
+            title=self.study.title or self.study.name,
+            description=self.study.description,
+            datasets={
+                name: earlier.datasets.get(name, record) if record.items is None else record
+                for name, record in self.records.items()
+            },
+            algorithms=algorithms | kept,
+            figures=[self._figure(key, list(kept)) for key in self.study.figures],
+        )
+
+    def _figure(self, key: str, more_algorithms: list[str]) -> FigureRecord:
+        figure, kind = self.study.figures[key], key.partition("-")[0]
+        grid = self.study.grids[figure.grid]
+        x, y, title = FIGURE_KINDS[kind]
+        return FigureRecord(
+            name=key if kind == self.study.name else f"{key}-{self.study.name}",
+            kind=kind,
+            title=figure.title or title,
+            source=figure.source,
+            x=figure.x or x,
+            y=figure.y or y,
+            algorithms=_algorithms(grid) + more_algorithms,
+            points=self.points(grid),
+        )
+
+
+def _algorithms(grid: Grid) -> list[str]:
+    return list(dict.fromkeys(map(stored_name, grid.algorithms)))
+
+
+def _describe(contender: Contender) -> dict[str, Any]:
+    if isinstance(contender, Program):
+        given = contender.model_dump(include={"summary", "original_of"})
+        return given | {"kind": "program", "rival": True}
+    algorithm = mfimine.find_algorithm(contender.algorithm)
+    kind, summary = "built-in" if algorithm.built_in else "plug-in", algorithm.summary
+    if contender.options:
+        summary = (
+            f"{stored_name(algorithm.name)} with other options: {', '.join(contender.options)}"
+        )
+    if contender.whole_process:
+        kind, summary = "program", f"all of `mfibench mine` with {stored_name(algorithm.name)}"
+    return {"kind": kind, "summary": summary, "rival": not algorithm.built_in}
+
+
+def make_plans(
+    studies: list[Study],
+    shelf: Shelf,
+    names: list[str],
+    algorithms: list[str],
+    limits: dict[str, Any],
+) -> list[Plan]:
+    """Apply the command line's choices. An algorithm that no study has is added to them all."""
+    titles = [study.name.casefold() for study in studies]
+    if twice := [name for name in titles if titles.count(name) > 1]:
+        raise ValueError(f"Two studies are named {twice[0]!r}, so their results would collide.")
+    have = list(dict.fromkeys(name for study in studies for name in study.all_datasets()))
+    for name in names:
+        if name not in have:
+            raise ValueError(f"--dataset {name} is not in the study, which has: {', '.join(have)}.")
+    listed = [name for study in studies for name in study.all_algorithms()]
+    known = {*map(stored_name, listed), *map(_resolved, listed)}
+    added = [name for name in algorithms if not {name, _resolved(name)} & known]
+    plans = []
+    for study in studies:
+        plan = Plan(
+            study.with_algorithms(added),
+            study.limits.model_copy(update=limits),
+            list(map(stored_name, added)),
+        )
+        plan.choose(shelf, names, list(map(stored_name, algorithms)))
+        plans.append(plan)
+    return plans

@@ -1,0 +1,56 @@
+"""Where cells run. `cluster` has the other place."""
+
+import logging
+from collections.abc import Iterable
+from multiprocessing.pool import ThreadPool
+from typing import NamedTuple, Protocol
+
+from mfibench.measure.cell import Contender, measure_cell
+from mfibench.measure.isolation import usable_cores
+from mfibench.measure.machine import identity, this_machine
+from mfibench.measure.results import Cell, Machine, Row
+from mfibench.measure.snapshot import tiny_databases
+from mfibench.studies.schema import Limits, Variant
+from mfimine import Database, find_algorithm
+
+
+class Task(NamedTuple):
+    cell: Cell
+    contender: Contender
+    limits: Limits
+    code: str
+    data: str
+
+
+class Runner(Protocol):
+    machines: dict[str, Machine]  # by identity, all with one model of CPU
+    slots: int  # how many threads may call `measure` at once
+
+    def measure(self, task: Task, database: Database) -> Row:
+        """One repeat, with its machine filled in."""
+
+
+class Local:
+    def __init__(self, jobs: int = 1) -> None:
+        if jobs > (cores := len(usable_cores())):
+            raise ValueError(f"--jobs {jobs} needs as many cores, and there are {cores}.")
+        self.slots = jobs
+        self._identity = identity(this_machine())
+        self.machines = {self._identity: this_machine()}
+
+    def measure(self, task: Task, database: Database) -> Row:
+        row = measure_cell(task.cell, database, task.contender, task.limits)
+        return row.model_copy(update={"machine": self._identity})
+
+
+def compile_miners(contenders: Iterable[Contender]) -> None:
+    """Fill the compile cache on all cores at once, where the first cells would do it in turn."""
+    variants = [contender for contender in contenders if isinstance(contender, Variant)]
+    algorithms = [find_algorithm(name) for name in dict.fromkeys(v.algorithm for v in variants)]
+    names = {a.target: a.name for a in algorithms if a.built_in}.values()
+    if min(len(names), cores := len(usable_cores())) < 2:
+        return
+    logging.getLogger("mfibench").warning("Warming up the miners. The first time, this compiles.")
+    tiny, min_count = tiny_databases()[0]
+    with ThreadPool(cores) as pool:
+        pool.map(lambda name: measure_cell(Cell("", 1, name, min_count), tiny), names, chunksize=1)

@@ -1,0 +1,86 @@
+"""Writing a label's results, so that a run can die at any moment and lose nothing stored."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from mfibench.measure import results
+from mfibench.measure.results import Definition, Environment, Machine, Row
+
+
+class Store:
+    """The label's folder, mirrored in memory. Each change replaces one whole file."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.environment = results.read_environment(folder)
+        self.studies = results.read_studies(folder)
+
+    def rows(self, study: str) -> list[Row]:
+        return self.studies[study].rows
+
+    def define(self, definition: Definition) -> None:
+        rows = results.read_rows(self.folder / f"{definition.name}.csv")
+        text = definition.model_dump_json(indent=1) + "\n"
+        _replace(self.folder / (definition.name + results.DEFINITION_SUFFIX), text)
+        self.studies[definition.name] = results.StoredStudy(**dict(definition), rows=rows)
+
+    def record_machine(self, identity: str, machine: Machine, commit: str) -> None:
+        """Call this before storing a row that names the machine."""
+        machines = {identity: machine} | (self.environment.machines if self.environment else {})
+        environment = Environment(**dict(machines[identity]), commit=commit, machines=machines)
+        if environment != self.environment:
+            text = environment.model_dump_json(indent=1) + "\n"
+            _replace(self.folder / results.ENVIRONMENT_FILE, text)
+            self.environment = environment
+
+    def put(self, study: str, rows: list[Row]) -> None:
+        """Make `rows` the study's rows."""
+        path = self.folder / f"{study}.csv"
+        if rows != self.rows(study) or not path.exists():
+            _replace(path, results.rows_as_csv(rows))
+            self.studies[study].rows = rows
+
+    def supersede(self, study: str, old: list[Row]) -> Path:
+        """Move rows to the file that is returned."""
+        path = self.folder / "superseded" / f"{study}.csv"
+        path.parent.mkdir(exist_ok=True)
+        moved = results.read_rows(path)
+        _replace(path, results.rows_as_csv(moved + [row for row in old if row not in moved]))
+        leaving = set(map(id, old))
+        self.put(study, [row for row in self.rows(study) if id(row) not in leaving])
+        return path
+
+
+@contextmanager
+def open_store(out: Path, label: str) -> Iterator[Store]:
+    """The label's results, for this run alone."""
+    folder = results.label_folder(out, label)
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        lock = FileLock(folder / ".lock").acquire(blocking=False)
+    except Timeout:
+        raise BlockingIOError(
+            f"Another run is writing to {folder}. Wait for it, or use another --label."
+        ) from None
+    with lock:
+        yield Store(folder)
+
+
+def _replace(path: Path, text: str) -> None:
+    draft = path.with_name(".draft")  # one name will do, under the label's lock
+    try:
+        with draft.open("w", encoding="utf-8", newline="") as file:
+            file.write(text)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    except OSError as error:
+        draft.unlink(missing_ok=True)
+        raise OSError(
+            f"Could not write {path}: {error.strerror}. What was stored is safe, and the same "
+            "command resumes the run."
+        ) from None
