@@ -21,7 +21,7 @@ from mfimine.kernels.channel import (
 from mfimine.kernels.jit import Array, Record, Records, kernel, step
 from mfimine.miners.hbmfi_lp.level import Blocks, Level
 from mfimine.miners.hbmfi_lp.table import Table, find_subset
-from mfimine.miners.hbmfi_lp.tidsets import SLACK, Marks, intersect, mark, new_marks
+from mfimine.miners.hbmfi_lp.tidsets import LANES, Marks, intersect, mark, new_marks
 
 CURSOR = np.dtype(
     [
@@ -73,14 +73,15 @@ def _join_block(join: Join, source: Array, target: Array, channel: Channel) -> b
         left = headers[at(cursor.left)]
         if cursor.right <= cursor.left:
             most = most_tids(join, left)
-            if most and cursor.filled + most + SLACK > len(target):
-                cursor.wanted = 2 * most + SLACK  # so that a block is left half full or more
+            if most and cursor.filled + most + LANES > len(target):
+                cursor.wanted = 2 * most + LANES  # so that a block is left half full or more
                 return DONE
             if most:
                 mark(join.marks, source[left.tids : left.tids + left.count])
             spend(channel, 10 + left.count)
             cursor.right = cursor.left + 1
         if not shares_prefix(join, left, cursor.right):
+            forget_lone_tidset(join)
             cursor.left, cursor.right = cursor.left + 1, 0
         elif unite(join, source, target, channel):
             cursor.right += 1
@@ -133,6 +134,14 @@ def unite(join: Join, source: Array, target: Array, channel: Channel) -> bool:
         cursor.filled += count
         drop_subsets(join, start, channel)
     return True
+
+
+@step
+def forget_lone_tidset(join: Join) -> None:
+    """If `left` has just one extension, that has no partner, and its tids are never read."""
+    cursor, headers, last = join.cursor[0], join.above.headers, join.above.shape[0].size - 1
+    if last > 0 and headers[last - 1].prefix != headers[last].prefix == cursor.left:
+        cursor.filled = headers[last].tids
 
 
 @step
