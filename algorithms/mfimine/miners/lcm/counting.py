@@ -5,6 +5,7 @@ from mfimine.kernels.jit import Array, Record, step
 from mfimine.miners.lcm.state import (
     END,
     ENTRIES,
+    STRIDE,
     WEIGHT,
     State,
     entry_of,
@@ -17,11 +18,13 @@ from mfimine.miners.lcm.state import (
 def add_row(state: State, row: int) -> int:
     """Add a row's entries to `weights`, and return the cell after the row."""
     cell = row + ENTRIES
-    while state.cells[at(cell)] != END:
-        entry = state.cells[at(cell)]
-        state.weights[item_of(entry)] += weight_of(entry)
-        cell += 1
-    return cell + 1
+    while True:
+        for place in range(STRIDE):
+            entry = state.cells[at(cell + place)]
+            state.weights[item_of(entry)] += weight_of(entry)
+        cell += STRIDE
+        if entry == END:
+            return cell
 
 
 @step

@@ -8,13 +8,15 @@ from mfimine.kernels.bits import at, leading_zeros
 from mfimine.kernels.jit import Record, step
 from mfimine.miners.lcm.counting import add_row
 from mfimine.miners.lcm.state import (
+    DROPPED,
     END,
     ENTRIES,
     SIGNATURE,
     SIGNATURE_BITS,
+    STRIDE,
     WEIGHT,
     State,
-    dropped,
+    close_row,
     entry_of,
     item_of,
 )
@@ -25,11 +27,12 @@ GOLDEN_RATIO = -0x61C8864680B583EB  # of 2**64, for multiplicative hashing
 @step
 def reduce_database(state: State, node: Record, item: Record, child: Record, size: int) -> None:
     """Build the child's database from the rows that hold `item`, which take `size` cells."""
-    for number in range(child.n_items):
-        state.renumbered[state.items[at(child.items + number)].in_parent] = number
     n_groups = group_equal_rows(state, node, item, child)
     make_buckets(state, node, child, n_groups)
     dense = node.n_items <= size and child.n_items * n_groups <= 2 * size
+    if not dense:
+        for number in range(child.n_items):
+            state.renumbered[state.items[at(child.items + number)].in_parent] = number
     row = child.rows
     for group in range(1, n_groups + 1):
         first = state.groups[at(group)].first
@@ -38,16 +41,14 @@ def reduce_database(state: State, node: Record, item: Record, child: Record, siz
             end, signature = write_by_items(state, child, row)
         else:
             end, signature = write_by_entries(state, node, item, first, child, row)
-        state.cells[at(row + WEIGHT)] = weight
-        state.cells[at(row + SIGNATURE)] = signature
-        state.cells[at(end)] = END
-        row = end + 1
+        row = close_row(state.cells, row, end, weight, signature)
     child.rows_end = row
     if dense:
         for number in range(node.n_items):
             state.weights[at(number)] = 0
-    for number in range(child.n_items):
-        state.renumbered[state.items[at(child.items + number)].in_parent] = dropped(state)
+    else:
+        for number in range(child.n_items):
+            state.renumbered[state.items[at(child.items + number)].in_parent] = DROPPED
 
 
 @step
@@ -61,26 +62,30 @@ def row_of(state: State, node: Record, item: Record, member: int) -> int:
 def group_equal_rows(state: State, node: Record, item: Record, child: Record) -> int:
     """Chain the rows that agree on the child's tail, and return the number of groups."""
     n_rows, n_tail = item.occurrences_end - item.occurrences, child.n_tail
-    exact, tail_bits = node.n_tail <= SIGNATURE_BITS, 0
+    stored, exact, tail_bits = node.n_tail <= SIGNATURE_BITS, n_tail <= SIGNATURE_BITS, 0
     for number in range(n_tail):
-        tail_bits |= 1 << item_of(state.tail[at(number)]) % SIGNATURE_BITS
+        source = item_of(state.tail[at(number)])
+        if stored:
+            tail_bits |= 1 << source
+        else:
+            state.tokens[source] = 1 << number if exact else state.hashes[at(number)]
     last_slot = (2 << 64 - leading_zeros(n_rows)) - 1
     for slot in range(last_slot + 1):
         state.table[at(slot)] = 0
     n_groups = 0
     for member in range(n_rows):
         row = row_of(state, node, item, member)
-        if exact:
+        if stored:
             signature = state.cells[at(row + SIGNATURE)] & tail_bits
         else:
-            signature = hash_tail(state, row, n_tail)
+            signature = sum_tokens(state, row)
         if not signature:
             continue
         slot = (signature ^ signature >> 29) * GOLDEN_RATIO >> 32 & last_slot
         while state.table[at(slot)]:
             group = state.groups[state.table[at(slot)]]
             if group.signature == signature and (
-                exact or same_tail(state, row, row_of(state, node, item, group.first), n_tail)
+                exact or same_tail(state, row, row_of(state, node, item, group.first))
             ):
                 state.next_in_group[at(member)] = state.next_in_group[at(group.first)]
                 state.next_in_group[at(group.first)] = member
@@ -92,40 +97,44 @@ def group_equal_rows(state: State, node: Record, item: Record, child: Record) ->
             group = state.groups[at(n_groups)]
             group.signature, group.first = signature, member
             state.next_in_group[at(member)] = 0
+    if not stored:
+        for number in range(n_tail):
+            state.tokens[item_of(state.tail[at(number)])] = 0
     return n_groups
 
 
 @step
-def hash_tail(state: State, row: int, n_tail: int) -> int:
-    """A hash of the row's items in the child's tail, which is zero only if there are none."""
+def sum_tokens(state: State, row: int) -> int:
+    """The row's signature for the child's tail, which is zero only if it holds none of it."""
     total, cell = 0, row + ENTRIES
-    while state.cells[at(cell)] != END:
-        entry = state.cells[at(cell)]
-        number = state.renumbered[item_of(entry)]
-        total += state.tokens[number] * (number < n_tail)
-        cell += 1
-    return total
+    while True:
+        for place in range(STRIDE):
+            entry = state.cells[at(cell + place)]
+            total += state.tokens[item_of(entry)] * (entry != END)
+        cell += STRIDE
+        if entry == END:
+            return total
 
 
 @step
-def same_tail(state: State, row: int, other: int, n_tail: int) -> bool:
+def same_tail(state: State, row: int, other: int) -> bool:
     """Whether two rows agree on the child's tail. If not, a second round undoes the marks."""
     for attempt in range(2):
-        if not toggle_tail(state, row, n_tail) + toggle_tail(state, other, n_tail):
+        if not toggle_tail(state, row) + toggle_tail(state, other):
             return attempt == 0
     return False
 
 
 @step
-def toggle_tail(state: State, row: int, n_tail: int) -> int:
+def toggle_tail(state: State, row: int) -> int:
     """Flip the marks of the row's tail items in `weights`; return the change in their number."""
     change, cell = 0, row + ENTRIES
     while state.cells[at(cell)] != END:
-        entry = state.cells[at(cell)]
-        item = item_of(entry)
-        mark = state.weights[item] ^ (state.renumbered[item] < n_tail)
-        change += (mark != 0) - (state.weights[item] != 0)
-        state.weights[item] = mark
+        item = item_of(state.cells[at(cell)])
+        was = state.weights[item] != 0
+        now = was ^ (state.tokens[item] != 0)
+        state.weights[item] = now
+        change += now - was
         cell += 1
     return change
 
@@ -167,17 +176,24 @@ def write_by_items(state: State, child: Record, row: int) -> tuple[int, int]:
     """Write `weights` as a row by trying each of the child's items. Return end and signature."""
     end, signature = row + ENTRIES, 0
     items, n_tail, offset = child.items, child.n_tail, row - child.rows
-    for number in range(child.n_items):
+    for number in range(n_tail):
         item = state.items[at(items + number)]
-        source = item.in_parent
-        weight = state.weights[source]
-        state.weights[source] = 0
-        state.cells[at(end)] = entry_of(number, weight)
-        end += weight != 0
-        if number < n_tail:
-            signature |= (weight != 0) << number % SIGNATURE_BITS
-            deliver(state, item, offset, weight != 0)
+        holds = move_weight(state, item.in_parent, number, end)
+        end += holds
+        signature |= holds << number % SIGNATURE_BITS
+        deliver(state, item, offset, holds)
+    for number in range(n_tail, child.n_items):
+        end += move_weight(state, state.items[at(items + number)].in_parent, number, end)
     return end, signature
+
+
+@step
+def move_weight(state: State, source: int, number: int, cell: int) -> bool:
+    """Move a sum from `weights` to an entry for item `number`. False if it is zero."""
+    weight: int = state.weights[at(source)]
+    state.weights[at(source)] = 0
+    state.cells[at(cell)] = entry_of(number, weight)
+    return weight != 0
 
 
 @step
@@ -189,12 +205,9 @@ def write_by_entries(
     while True:
         cell = row_of(state, node, item, member) + ENTRIES
         while state.cells[at(cell)] != END:
-            entry = state.cells[at(cell)]
-            source = item_of(entry)
-            number, weight = state.renumbered[source], state.weights[source]
-            state.weights[source] = 0
-            if (weight != 0) & (number != dropped(state)):
-                state.cells[at(end)] = entry_of(number, weight)
+            source = item_of(state.cells[at(cell)])
+            number = state.renumbered[source]
+            if move_weight(state, source, number, end) & (number != DROPPED):
                 end += 1
                 if number < child.n_tail:
                     signature |= 1 << number % SIGNATURE_BITS

@@ -2,12 +2,13 @@
 
 A row of a database is a run of `cells`:
 
-    weight, signature, entry, entry, ..., END
+    weight, signature, entry, entry, ..., END, ...
 
 The weight is the number of transactions merged into the row, which all have the same tail items.
 An entry is an item and the number of those transactions that hold it, which for an item outside
 the tail may be fewer than all. The signature names the row's tail items if the node has at most
-SIGNATURE_BITS of them, so that equal rows are found without reading them.
+SIGNATURE_BITS of them, so that equal rows are found without reading them. ENDs fill the row's last
+STRIDE of entries: loops that take a whole stride at a time mispredict far less.
 """
 
 from typing import NamedTuple
@@ -20,8 +21,9 @@ from mfimine.kernels.jit import Array, Records, kernel, step
 
 WEIGHT, SIGNATURE, ENTRIES = 0, 1, 2  # places in a row
 END = 0
-ROW_OVERHEAD = ENTRIES + 1
+STRIDE = 4
 SIGNATURE_BITS = 64
+DROPPED = -1
 MOST_CELLS = 2**32  # in one database, since an occurrence is a 32-bit offset
 
 NODE = np.dtype(
@@ -65,8 +67,9 @@ class State(NamedTuple):
     occurrences: Array  # offsets of rows from their node's first cell
     # The rest is scratch for one step.
     weights: Array  # by item; zero between uses
-    renumbered: Array  # by item, its number at the child; `dropped(state)` between uses
-    tokens: Array  # by item, a fixed random number
+    renumbered: Array  # by item, its number at the child; DROPPED between uses
+    tokens: Array  # by item, its part of a row's signature at the child; zero between uses
+    hashes: Array  # fixed random tokens, for tails with more items than a signature has bits
     frequent: Array  # entries
     tail: Array  # entries
     excluded: Array  # entries
@@ -92,9 +95,13 @@ def weight_of(entry: int) -> int:
 
 
 @step
-def dropped(state: State) -> int:
-    """A number that no item has."""
-    return len(state.tokens) - 1
+def close_row(cells: Array, row: int, end: int, weight: int, signature: int) -> int:
+    """Finish a row whose entries stop at `end`, and return the cell after it."""
+    cells[at(row + WEIGHT)], cells[at(row + SIGNATURE)] = weight, signature
+    last = row + ENTRIES + (end - row - ENTRIES | STRIDE - 1)
+    for place in range(STRIDE):
+        cells[at(min(end + place, last))] = END
+    return last + 1
 
 
 def start(job: Job, frequent: Array, supports: Array) -> State:
@@ -105,7 +112,7 @@ def start(job: Job, frequent: Array, supports: Array) -> State:
     """
     database, memory = job.database, job.memory
     n_rows, n_items = len(database), len(frequent) + 1
-    n_cells = int(supports.sum()) + ROW_OVERHEAD * n_rows
+    n_cells = int(supports.sum()) + (ENTRIES + STRIDE) * n_rows
     if n_cells >= MOST_CELLS:
         raise MemoryError(f"lcm holds at most {MOST_CELLS:,} cells, and this needs {n_cells:,}.")
     state = State(
@@ -116,8 +123,9 @@ def start(job: Job, frequent: Array, supports: Array) -> State:
         cells=memory.arena(np.int64, n_cells),
         occurrences=memory.arena(np.uint32, n_rows),
         weights=memory.zeros(n_items, np.uint32),
-        renumbered=np.full(n_items, n_items, np.uint32),
-        tokens=np.random.default_rng(0).integers(1, 2**31, n_items + 1),
+        renumbered=np.full(n_items, DROPPED, np.int32),
+        tokens=memory.zeros(n_items, np.int64),
+        hashes=np.random.default_rng(0).integers(1, 2**31, n_items),
         frequent=memory.zeros(n_items + 1, np.int64),
         tail=memory.zeros(n_items, np.int64),
         excluded=memory.zeros(n_items, np.int64),
@@ -148,7 +156,6 @@ def _copy_rows(starts: Array, items: Array, numbers: Array, cells: Array, rows: 
             end += item != 0
             signature |= 1 << item % SIGNATURE_BITS
         if end > row + ENTRIES:
-            cells[row + WEIGHT], cells[row + SIGNATURE], cells[end] = 1, signature, END
             rows[n_rows] = row
-            n_rows, row = n_rows + 1, end + 1
+            n_rows, row = n_rows + 1, close_row(cells, row, end, 1, signature)
     return n_rows
