@@ -5,6 +5,7 @@ from typing import Any, Unpack
 
 from mfimine.fingerprints import Fingerprint
 from mfimine.job import Stats
+from mfimine.objects import pairs
 from mfimine.result import Result
 from mfimine.search import Options, Search
 from mfimine.threshold import Support
@@ -17,7 +18,7 @@ def mine(data: Any, min_support: Support | None = None, **options: Unpack[Option
 
 def count(data: Any, min_support: Support | None = None, **options: Unpack[Options]) -> int:
     """Count the maximal frequent itemsets, keeping none. `Search` describes the arguments."""
-    return sum(map(len, Search(data, min_support, **options).batches(ordered=False)))
+    return Search(data, min_support, **options).count()
 
 
 def stream(
@@ -25,8 +26,7 @@ def stream(
 ) -> Iterator[tuple[frozenset[Any], int]]:
     """Yield `(items, count)` for each itemset as it is found. `Search` describes the arguments."""
     search = Search(data, min_support, **options)
-    labels = search.database.labels
-    return (pair for batch in search.batches() for pair in batch.unpack().labelled(labels))
+    return pairs(search.batches(), search.database.labels)
 
 
 def fingerprint(

@@ -1,9 +1,9 @@
 """Batches of itemsets, as miners hand them to the sink."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import chain, pairwise
-from typing import Any, Protocol
+from itertools import chain
+from typing import Protocol
 
 import numpy as np
 
@@ -67,9 +67,3 @@ class Itemsets:
 
     def take(self, which: Array) -> "Itemsets":
         return Itemsets(*take_rows(self.starts, self.items, which), self.supports[which])
-
-    def labelled(self, labels: Array) -> Iterator[tuple[frozenset[Any], int]]:
-        """Each itemset as a frozenset of labels, with its support."""
-        flat = labels[self.items].tolist()
-        itemsets = (frozenset(flat[start:end]) for start, end in pairwise(self.starts.tolist()))
-        return zip(itemsets, self.supports.tolist(), strict=True)

@@ -42,6 +42,7 @@ class Job:
     threads: int = 1  # an upper bound
     client: Any = None  # a Dask client to spread the work over
     ordered: bool = True  # whether the order of the batches has to be repeatable
+    counting: bool = False  # whether the sink asks a batch for nothing but its length
     lengths: range = range(1, 2**31)  # the sink drops other lengths, so a miner may prune them
 
     def frequent_items(self) -> tuple[Array, Array]:

@@ -17,7 +17,7 @@ class Memory:
 
     def __init__(self, limit: int | None) -> None:
         self.used = 0
-        self._limit = limit
+        self.limit = limit
         self._arenas: list[Array] = []
         self._lock = threading.Lock()
 
@@ -25,13 +25,13 @@ class Memory:
         """Account for `size` more bytes, or give some back if it is negative."""
         with self._lock:
             self.used += size
-            if self._limit is None and self.used > ALWAYS_AVAILABLE_BYTES:
+            if self.limit is None and self.used > ALWAYS_AVAILABLE_BYTES:
                 import psutil
 
-                self._limit = psutil.virtual_memory().available // 2
-            if size > 0 and self._limit is not None and self.used > self._limit:
+                self.limit = psutil.virtual_memory().available // 2
+            if size > 0 and self.limit is not None and self.used > self.limit:
                 raise MemoryError(
-                    f"Mining needs more than its memory limit of {self._limit / 2**20:,.1f} MB. "
+                    f"Mining needs more than its memory limit of {self.limit / 2**20:,.1f} MB. "
                     + advice
                 )
 

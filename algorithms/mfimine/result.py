@@ -45,7 +45,7 @@ class Result:
         self.algorithm = search.algorithm.name
         self.stats = search.stats
         self.truncated = search.truncated
-        self._max_memory = search.memory._limit
+        self._max_memory = search.memory.limit
 
     def __len__(self) -> int:
         return sum(map(len, self.batches))

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from pathlib import Path
 from typing import Any, TypedDict
 
 import numpy as np
@@ -83,14 +84,23 @@ class Search:
         self._client, self._progress = client, progress
         self.memory = Memory(_whole("max_memory", max_memory, 1))
         self.database = load(data)
+        self.source = Path(data).resolve() if isinstance(data, str | os.PathLike) else None
         self.min_count = minimum_count(len(self.database), min_support, min_count)
         self.stats = Stats()
         self.truncated = False
 
     def batches(self, ordered: bool = True) -> Iterator[Batch]:
         """The answer in batches. Unless `ordered`, threads may deliver them in any order."""
+        return self._filtered(self._mined(ordered or self._limit is not None, counting=False))
+
+    def count(self) -> int:
+        """The number of itemsets in the answer."""
+        unfiltered = self._lengths == ANY_LENGTH and self._limit is None
+        return sum(map(len, self._filtered(self._mined(ordered=False, counting=unfiltered))))
+
+    def _filtered(self, batches: Iterator[Batch]) -> Iterator[Batch]:
         found = 0
-        for batch in self._mined(ordered or self._limit is not None):
+        for batch in batches:
             batch = self._of_wanted_length(batch)
             if self._limit is not None and found + len(batch) > self._limit:
                 batch = batch.unpack().take(np.arange(self._limit - found))
@@ -103,7 +113,7 @@ class Search:
             if self.truncated:
                 return
 
-    def _mined(self, ordered: bool) -> Iterator[Batch]:
+    def _mined(self, ordered: bool, counting: bool) -> Iterator[Batch]:
         database = self._relevant_rows()
         if len(database) >= self.min_count:
             yield from self._miner(
@@ -115,6 +125,7 @@ class Search:
                     self._threads,
                     self._client,
                     ordered,
+                    counting,
                     self._lengths,
                 )
             )

@@ -5,6 +5,7 @@ from typing import Any, cast
 
 from llvmlite import ir
 from numba import types
+from numba.core import cgutils
 from numba.extending import intrinsic
 
 
@@ -19,6 +20,26 @@ def _unsigned(_typing: Any, index: Any) -> Any:
     return types.uint64(types.int64), lambda _c, _builder, _s, args: args[0]
 
 
+def _extract_bit_by_bit(word: Any, mask: Any) -> Any:
+    result, place = 0, 1
+    while mask:
+        result |= place if word & mask & -mask else 0
+        place, mask = place << 1, mask & (mask - 1)
+    return result
+
+
+def _extract_bits(_typing: Any, word: Any, mask: Any) -> Any:
+    def write(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        if "+bmi2" not in context.codegen().magic_tuple()[2].split(","):
+            signed = types.int64(types.int64, types.int64)
+            return context.compile_internal(builder, _extract_bit_by_bit, signed, args)
+        kind = ir.FunctionType(ir.IntType(64), [ir.IntType(64)] * 2)
+        pext = cgutils.get_or_insert_function(builder.module, kind, "llvm.x86.bmi.pext.64")
+        return builder.call(pext, args)
+
+    return word(word, word), write
+
+
 _ZERO_IS_DEFINED = ir.Constant(ir.IntType(1), 0)
 
 popcount = _counting(lambda builder, word: builder.ctpop(word))
@@ -27,3 +48,6 @@ leading_zeros = _counting(lambda builder, word: builder.ctlz(word, _ZERO_IS_DEFI
 
 # `array[at(i)]` skips numba's test for a negative index, which also blocks vectorisation.
 at = cast(Callable[[Any], int], intrinsic(_unsigned))
+
+# extract_bits(word, mask): the bits of a 64-bit word that `mask` selects, packed toward bit 0.
+extract_bits = cast(Callable[[Any, Any], Any], intrinsic(_extract_bits))
