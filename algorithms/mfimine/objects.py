@@ -2,27 +2,26 @@
 
 import gc
 import sys
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from itertools import chain, islice, repeat
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
 from mfimine.itemsets import Batch
 from mfimine.kernels.jit import Array
 
-AT_ONCE = 2048  # itemsets; few enough that a loop which keeps none of them stays in the cache
+AT_ONCE = 256  # itemsets; few enough that a loop which keeps none of them stays in the cache
+Built = TypeVar("Built")
 
 
-@contextmanager
-def collector_paused() -> Iterator[None]:
-    """New sets hold no cycles, yet scanning them for some takes four times as long as building."""
+def uncollected(build: Callable[[], Built]) -> Built:
+    """Call `build` with the cycle collector off: scanning new sets costs more than making them."""
     was_on = gc.isenabled()
     gc.disable()
     try:
-        yield
+        return build()
     finally:
         if was_on:
             gc.enable()
@@ -41,11 +40,19 @@ def pairs(batches: Iterable[Batch], labels: Array) -> Iterator[tuple[frozenset[A
 
 
 def _lists_of_pairs(batches: Iterable[Batch], labels: Array) -> Iterator[list[Any]]:
-    for batch in batches:
-        remaining = zip(frozensets(batch, labels), batch.supports.tolist(), strict=True)
-        for _ in range(0, len(batch), AT_ONCE):
-            with collector_paused():
-                some = list(islice(remaining, AT_ONCE))
+    """Nothing is allocated while the collector is on, so `list(result)` never sets it off."""
+    remaining: Iterator[Any] | None = None
+
+    def take_some() -> list[Any]:
+        nonlocal remaining
+        remaining = remaining or zip(
+            frozensets(batch, labels), batch.supports.tolist(), strict=True
+        )
+        return list(islice(remaining, AT_ONCE))
+
+    for batch in batches:  # noqa: B007 (take_some reads it)
+        remaining = None
+        while some := uncollected(take_some):
             yield some
 
 

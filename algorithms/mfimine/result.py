@@ -62,13 +62,9 @@ class Result:
         labels = self.database.labels.astype(object, copy=False)
         sets = chain.from_iterable(objects.frozensets(batch, labels) for batch in self.batches)
         counts = np.concatenate([np.empty(0, np.int64), *(b.supports for b in self.batches)])
-        with objects.collector_paused():
-            columns = {
-                "itemsets": pd.Series(np.fromiter(sets, object, len(self)), dtype=object),
-                "support": counts / len(self.database),
-                "count": counts,
-            }
-            return pd.DataFrame(columns, copy=False)
+        column = objects.uncollected(lambda: np.fromiter(sets, object, len(counts)))
+        columns = {"itemsets": column, "support": counts / len(self.database), "count": counts}
+        return pd.DataFrame(columns, copy=False)
 
     def supporting_rows(self, items: Iterable[Hashable]) -> Array:
         """The positions, from 0, of the transactions that hold all of `items`."""

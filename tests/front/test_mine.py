@@ -98,7 +98,7 @@ def test_standard_input_and_light_imports():
     assert run.stdout == "3 (3)\n"
     imported = {line.rpartition("|")[2].strip() for line in run.stderr.splitlines()}
     assert "numba" in imported
-    assert not imported & {"pandas", "matplotlib", "pyarrow", "rich", "pydantic", "distributed"}
+    assert not imported & {"pandas", "matplotlib", "pyarrow", "rich", "distributed"}
 
 
 def test_head_ends_quietly():

@@ -99,15 +99,16 @@ def test_an_edit_changes_the_miner_and_its_digest(plugin):
 
 def test_prepared_input_serves_one_search(plugin):
     name = plugin("""
-        def mine(serial, n, stats): stats.add(checks=serial); return []
+        def mine(serial, n, stats): stats.add(checks=serial); return [([0], 2)]
         serials = iter(range(9))
         mine.convert = lambda database: next(serials)
     """)
     database = mfimine.load(ROWS)
     for _ in range(2):
-        mfimine.find_algorithm(name).prepare(database)
+        preparation = mfimine.find_algorithm(name).prepare(database)
     runs = [mfimine.mine(database, min_count=2, algorithm=name).stats.checks for _ in range(2)]
     assert runs == [1, 2]
+    assert preparation.packing_seconds > 0
 
 
 def test_entry_points(plugin, tmp_path, monkeypatch, capsys, caplog):

@@ -14,7 +14,7 @@ from typing import Any
 from mfimine.database import Database
 from mfimine.job import Miner
 from mfimine.kernels.jit import source_digest
-from mfimine.plugins.forms import Plugin
+from mfimine.plugins.forms import Plugin, Preparation
 from mfimine.plugins.loading import file_of, resolve
 
 DEFAULT_ALGORITHM = "pads-simd"
@@ -49,14 +49,14 @@ class Algorithm:
             )
         return partial(function, **{**self.options, **options})
 
-    def prepare(self, database: Database) -> None:
+    def prepare(self, database: Database) -> Preparation:
         """Put `database` in the form that this miner loads, ahead of its next search.
 
-        A benchmark calls this before it starts the clock, so that a plug-in is not charged for
-        turning arrays into Python lists. The built-in miners read the database as it is.
+        A benchmark calls this before it starts the clock, and afterwards subtracts the result's
+        `packing_seconds`. A plug-in is then not charged for turning arrays into Python objects and
+        back. The built-in miners need neither.
         """
-        if not self.built_in:
-            self._plugin().prepare(database)
+        return Preparation() if self.built_in else self._plugin().prepare(database)
 
     def code_digest(self) -> str:
         """A hash that changes whenever this miner's code, or its package's version, does."""

@@ -12,6 +12,7 @@ import inspect
 import reprlib
 import time
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
 from itertools import islice, pairwise
 from operator import itemgetter
 from typing import Any
@@ -27,7 +28,16 @@ from mfimine.plugins.loading import PluginError, blamed
 LARGEST_BATCH = 4096
 BATCH_SECONDS = 0.02
 
-_prepared: WeakKeyDictionary[Database, dict[Callable[[Database], Any], Any]] = WeakKeyDictionary()
+
+@dataclass
+class Preparation:
+    """One search's conversions, which are this library's work and not the plug-in's."""
+
+    inputs: dict[Callable[[Database], Any], Any] = field(default_factory=dict)  # by converter
+    packing_seconds: float = 0  # spent so far on turning the plug-in's pairs into arrays
+
+
+_prepared: WeakKeyDictionary[Database, Preparation] = WeakKeyDictionary()
 
 
 def as_lists(database: Database) -> list[list[int]]:
@@ -56,10 +66,12 @@ class Plugin:
         self.option_names = [setting for setting in settings if setting not in given]
         self._convert: Callable[[Database], Any] = getattr(source, "convert", as_lists)
 
-    def prepare(self, database: Database) -> None:
+    def prepare(self, database: Database) -> Preparation:
         """Convert `database` now, for one search: a plug-in is free to change its rows."""
-        if not self._takes_job:
-            _prepared[database] = {self._convert: self._convert(database)}
+        if self._takes_job:
+            return Preparation()
+        _prepared[database] = Preparation({self._convert: self._convert(database)})
+        return _prepared[database]
 
     def __call__(self, job: Job, **options: Any) -> Iterator[Batch]:
         with blamed(f"{self.name} failed"):
@@ -70,15 +82,18 @@ class Plugin:
             if self._takes_job:
                 yield from mine(job, **keywords)
                 return
-            ready = _prepared.get(job.database, {})
-            rows = ready.pop(self._convert) if self._convert in ready else None
+            preparation = _prepared.pop(job.database, Preparation())
+            rows = preparation.inputs.get(self._convert)
             if rows is None:
                 rows = self._convert(job.database)
             pairs = mine(rows, job.min_count, **keywords)
             if not isinstance(pairs, Iterable):
                 raise PluginError(f"{self.name} must give (items, count) pairs, not {pairs!r}.")
             for chunk in _chunks(pairs):
-                yield self._packed(chunk, job.database)
+                started = time.perf_counter()
+                batch = self._packed(chunk, job.database)
+                preparation.packing_seconds += time.perf_counter() - started
+                yield batch
 
     def _packed(self, pairs: list[Any], database: Database) -> Itemsets:
         """The pairs as a batch. Kernels trust a batch's numbers, so they are checked here."""

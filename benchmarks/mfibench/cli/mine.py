@@ -148,7 +148,7 @@ def _threshold(min_support: str | None, min_count: int | None) -> Decimal | None
 def _bytes(size: str | None) -> int | None:
     if size is None:
         return None
-    from mfibench.studies.schema import Limits
+    from mfibench.studies import Limits
 
     try:
         return int(Limits.model_validate({"max_memory": size}).max_memory)
