@@ -15,9 +15,11 @@ from numba.extending import intrinsic
 
 from mfimine.kernels.bits import at
 from mfimine.kernels.jit import Array, step
+from mfimine.kernels.llvm import call_llvm, target_has
 
 LANES = 16  # tids in a vector, and so the most that an intersection writes past its result
 WINDOW = 128  # stamps in two vectors
+FEATURE = "avx512vbmi"
 
 
 class Marks(NamedTuple):
@@ -66,30 +68,22 @@ def _filter_one(marks: Marks, stamp: int, tid: int, result: Array, count: int) -
     return count + marked
 
 
-def _supported(context: Any) -> bool:
-    return "+avx512vbmi" in context.codegen().magic_tuple()[2].split(",")
-
-
 def _has_byte_permute_typed(_typing: Any) -> Any:
-    return types.boolean(), lambda context, *_: cgutils.bool_t(_supported(context))
+    return types.boolean(), lambda context, *_: cgutils.bool_t(target_has(context, FEATURE))
 
 
 def _filter_vector_typed(
     _typing: Any, stamps: Any, stamp: Any, tids: Any, start: Any, result: Any, count: Any
 ) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        if not _supported(context):
-            return ir.IntType(64)(0)
+        if not target_has(context, FEATURE):
+            return ir.IntType(64)(0)  # never reached, but it has to compile
         words, octets = ir.VectorType(ir.IntType(32), LANES), ir.VectorType(ir.IntType(8), 64)
 
         def address(argument: int, index: Any, kind: Any) -> Any:
             array = context.make_array(signature.args[argument])
             data = array(context, builder, arguments[argument]).data
             return builder.bitcast(builder.gep(data, [index]), kind.as_pointer())
-
-        def call(name: str, kind: Any, *values: Any) -> Any:
-            typed = ir.FunctionType(kind, [value.type for value in values])
-            return builder.call(cgutils.get_or_insert_function(builder.module, typed, name), values)
 
         def spread(vector: Any) -> Any:
             return builder.shuffle_vector(vector, vector, words(None))
@@ -99,11 +93,13 @@ def _filter_vector_typed(
         window = address(0, builder.load(address(2, arguments[3], words.element)), octets)
         low, high = (builder.load(builder.gep(window, [words.element(k)]), align=1) for k in (0, 1))
         offsets = builder.bitcast(builder.sub(lanes, spread(lanes)), octets)
-        found = call("llvm.x86.avx512.vpermi2var.qi.512", octets, low, offsets, high)
+        found = call_llvm(builder, "llvm.x86.avx512.vpermi2var.qi.512", octets, low, offsets, high)
         found = builder.and_(builder.bitcast(found, words), words([255] * LANES))
         wanted = builder.insert_element(words(None), builder.zext(arguments[1], zero.type), zero)
         marked = builder.icmp_unsigned("==", found, spread(wanted))
-        kept = call(f"llvm.x86.avx512.mask.compress.v{LANES}i32", words, lanes, lanes, marked)
+        kept = call_llvm(
+            builder, "llvm.x86.avx512.mask.compress.v16i32", words, lanes, lanes, marked
+        )
         builder.store(kept, address(4, arguments[5], words), align=4)
         bits = builder.zext(builder.bitcast(marked, ir.IntType(LANES)), ir.IntType(64))
         return builder.ctpop(bits)
