@@ -20,14 +20,18 @@ COMPILE_NOTE = "Compiling for this machine"
 
 def mine_with_program(
     program: Program, database: Database, min_count: int, timeout: float = 60
-) -> list[tuple[frozenset[Any], int]]:
-    """The `(items, count)` pairs that a program reports. ValueError says how it failed."""
+) -> list[tuple[list[Any], int]]:
+    """The `(items, count)` pairs that a program reports, with any repeats left in."""
     with bench() as place:
         outcome = _run(place, program.command, database, min_count, Limits(timeout=timeout))
+        if outcome.ending == "timeout":
+            raise TimeoutError(f"The program did not finish in {timeout:g} s.")
+        if outcome.ending == "out-of-memory":
+            raise MemoryError("The program passed its memory limit.")
         if failure := outcome.failure():
             raise ValueError(": ".join(filter(None, failure.values())).strip())
         return [
-            (frozenset(database.labels[items].tolist()), support)
+            (database.labels[items].tolist(), support)
             for batch in read_answer(place.folder / OUT, database)
             for items, support in zip(
                 np.split(batch.items, batch.starts[1:-1]), batch.supports.tolist(), strict=False
