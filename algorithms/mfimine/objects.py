@@ -12,7 +12,7 @@ import numpy as np
 from mfimine.itemsets import Batch
 from mfimine.kernels.jit import Array
 
-AT_ONCE = 256  # itemsets; few enough that a loop which keeps none of them stays in the cache
+AT_ONCE = 1024  # itemsets; few enough that a loop which keeps none of them stays in the cache
 Built = TypeVar("Built")
 
 
@@ -36,24 +36,24 @@ def frozensets(batch: Batch, labels: Array) -> Iterator[frozenset[Any]]:
 
 def pairs(batches: Iterable[Batch], labels: Array) -> Iterator[tuple[frozenset[Any], int]]:
     """Each itemset with its count."""
-    return chain.from_iterable(_lists_of_pairs(batches, labels.astype(object, copy=False)))
+    return chain.from_iterable(_runs_of_pairs(batches, labels.astype(object, copy=False)))
 
 
-def _lists_of_pairs(batches: Iterable[Batch], labels: Array) -> Iterator[list[Any]]:
+def _runs_of_pairs(batches: Iterable[Batch], labels: Array) -> Iterator[Iterator[Any]]:
     """Nothing is allocated while the collector is on, so `list(result)` never sets it off."""
     remaining: Iterator[Any] | None = None
 
-    def take_some() -> list[Any]:
+    def take_some() -> Iterator[Any]:
         nonlocal remaining
         remaining = remaining or zip(
             frozensets(batch, labels), batch.supports.tolist(), strict=True
         )
-        return list(islice(remaining, AT_ONCE))
+        return iter(list(islice(remaining, AT_ONCE)))
 
     for batch in batches:  # noqa: B007 (take_some reads it)
         remaining = None
-        while some := uncollected(take_some):
-            yield some
+        for _ in range(0, len(batch), AT_ONCE):
+            yield uncollected(take_some)
 
 
 def frozenset_bytes(batch: Batch) -> int:

@@ -45,7 +45,7 @@ class Result:
         self.algorithm = search.algorithm.name
         self.stats = search.stats
         self.truncated = search.truncated
-        self._max_memory = search.memory.limit
+        self._max_memory, self._source = search.memory.limit, search.source
 
     def __len__(self) -> int:
         return sum(map(len, self.batches))
@@ -74,7 +74,7 @@ class Result:
 
     def write(self, file: Destination, to: str | None = None) -> None:
         """Save as `fimi`, `spmf`, `csv` or `jsonl`; by default, as the file's extension says."""
-        write(self.batches, self.database, file, to)
+        write(self.batches, self.database, file, to, self._source)
 
     def __repr__(self) -> str:
         return f"<Result: {self._summary()}>"

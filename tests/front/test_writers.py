@@ -115,3 +115,11 @@ def test_a_file_is_replaced_only_once_complete(tmp_path):
     result.write(link)
     assert (file.read_text(), file.stat().st_mode & 0o777) == ("1 2 (1)\n", 0o600)
     assert link.is_symlink()
+
+
+def test_the_input_is_never_overwritten(tmp_path):
+    (file := tmp_path / "data.dat").write_text("1 2\n")
+    (link := tmp_path / "link.dat").symlink_to(file)
+    with pytest.raises(ValueError, match="is the input"):
+        mfimine.mine(file, min_count=1).write(link)
+    assert file.read_text() == "1 2\n"

@@ -8,7 +8,7 @@ from typing import IO
 
 from mfimine.database import Database
 from mfimine.itemsets import Batch
-from mfimine.writers.files import format_of, replacing
+from mfimine.writers.files import format_of, is_same_file, replacing
 from mfimine.writers.lines import Lines
 from mfimine.writers.styles import STYLES
 
@@ -25,12 +25,19 @@ def output_format(file: Destination, to: str | None = None) -> str:
 
 
 def write(
-    batches: Iterable[Batch], database: Database, file: Destination, to: str | None = None
+    batches: Iterable[Batch],
+    database: Database,
+    file: Destination,
+    to: str | None = None,
+    source: Path | int | None = None,
 ) -> int:
     """Write the itemsets of `database` as they arrive, in UTF-8, and return their number.
 
-    `file` is a path or an open binary file. A path is replaced only once the output is complete.
+    `file` is a path or an open binary file. A path is replaced only once the output is complete,
+    and never if it is `source`, the path or descriptor that the data was read from.
     """
+    if source is not None and isinstance(file, str | PathLike) and is_same_file(Path(file), source):
+        raise ValueError(f"{file} is the input. Write the itemsets to another file.")
     style = STYLES[output_format(file, to)]
     lines, written = Lines(style, database), 0
     with replacing(Path(file)) if isinstance(file, str | PathLike) else nullcontext(file) as out:

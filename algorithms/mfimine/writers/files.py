@@ -24,11 +24,19 @@ def format_of(path: Path) -> str:
     return FORMATS.get(extension, "fimi")
 
 
+def is_same_file(path: Path, other: Path | int) -> bool:
+    path = path.expanduser()
+    try:
+        return path.is_file() and os.path.samestat(path.stat(), os.stat(other))  # noqa: PTH116
+    except FileNotFoundError:
+        return False
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[IO[bytes]]:
     """A file that takes the place of `path` if the block ends well, compressed as its name says."""
     path = path.expanduser()
-    with _in_place(path) if _is_stream(path) else _beside(path) as file:
+    with path.open("ab") if _is_stream(path) else _beside(path) as file:
         if compressor := COMPRESSORS.get(path.suffix.lower()):
             with import_module(compressor).open(file, "wb") as compressed:
                 yield compressed
@@ -40,10 +48,6 @@ def _is_stream(path: Path) -> bool:
     """Whether `path` is a pipe, a device or a name for an open file, and so not to be replaced."""
     is_open_file = path.parent in (Path("/dev"), Path("/dev/fd"), Path("/proc/self/fd"))
     return path.exists() and (is_open_file or not path.is_file())
-
-
-def _in_place(path: Path) -> IO[bytes]:
-    return path.open("ab")
 
 
 @contextmanager

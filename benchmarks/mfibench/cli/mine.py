@@ -22,6 +22,7 @@ from typer import Argument, Option
 import mfimine
 
 PROGRESS_SECONDS = 0.25
+STDIN = 0
 
 
 def _panel(title: str) -> Callable[..., Any]:
@@ -73,12 +74,11 @@ def command(
         raise ValueError("--count prints only a number, so it takes neither -o nor --to.")
     destination = output or sys.stdout.buffer
     to, memory = mfimine.output_format(destination, to), _bytes(max_memory)
-    source = _source(data)
-    _refuse_to_overwrite(source, output)
+    path = None if data == "-" else _path(data)
 
     started = time.perf_counter()
     database = mfimine.load(
-        source,
+        path or sys.stdin.buffer,
         format,
         header=header,
         skip_rows=skip_rows,
@@ -111,9 +111,9 @@ def command(
             progress=progress,
         )
         if count:
-            found = sum(map(len, search.batches(ordered=False)))
+            found = search.count()
         else:
-            found = mfimine.write(search.batches(), database, destination, to)
+            found = mfimine.write(search.batches(), database, destination, to, path or STDIN)
     if count:
         print(found)
     if search.truncated:
@@ -156,9 +156,7 @@ def _bytes(size: str | None) -> int | None:
         raise ValueError(f"--max-memory takes a size from 1MB, such as 2GB, not {size}.") from None
 
 
-def _source(data: str) -> Any:
-    if data == "-":
-        return sys.stdin.buffer
+def _path(data: str) -> Path:
     if (path := Path(data).expanduser()).exists() and not path.is_dir():
         return path
     from mfibench import datasets
@@ -170,13 +168,6 @@ def _source(data: str) -> Any:
             f"{data} is neither a file nor a dataset ({', '.join(datasets.CATALOGUE)})."
         ) from None
     return datasets.fetch(name)
-
-
-def _refuse_to_overwrite(source: Any, output: Path | None) -> None:
-    if output and output.is_file():
-        read = os.fstat(0) if source is sys.stdin.buffer else source.stat()
-        if os.path.samestat(read, output.stat()):
-            raise ValueError(f"{output} is the input. Write the itemsets to another file.")
 
 
 def _labels(texts: list[str], database: mfimine.Database) -> list[Any]:
