@@ -50,7 +50,7 @@ def _runs_of_pairs(batches: Iterable[Batch], labels: Array) -> Iterator[Iterator
         )
         return iter(list(islice(remaining, AT_ONCE)))
 
-    for batch in batches:  # noqa: B007 (take_some reads it)
+    for batch in batches:
         remaining = None
         for _ in range(0, len(batch), AT_ONCE):
             yield uncollected(take_some)
