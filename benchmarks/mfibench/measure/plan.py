@@ -2,7 +2,6 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
 import mfimine
@@ -16,18 +15,8 @@ from mfibench.measure.results import (
     Point,
 )
 from mfibench.measure.shelf import Sample, Shelf, dataset_record
+from mfibench.studies.names import resolved, stored_name
 from mfibench.studies.schema import FIGURE_KINDS, Grid, Limits, Program, Study, Variant
-
-
-def stored_name(algorithm: str) -> str:
-    """A plug-in's file is named without its folders."""
-    file, _, attribute = algorithm.rpartition(":")
-    return f"{Path(file).name}:{attribute}" if file.endswith(".py") else algorithm
-
-
-def _resolved(algorithm: str) -> str:
-    is_file = algorithm.rpartition(":")[0].endswith(".py")
-    return str(Path(algorithm).expanduser().resolve()) if is_file else algorithm
 
 
 @dataclass
@@ -152,8 +141,8 @@ def make_plans(
         if name not in have:
             raise ValueError(f"--dataset {name} is not in the study, which has: {', '.join(have)}.")
     listed = [name for study in studies for name in study.all_algorithms()]
-    known = {*map(stored_name, listed), *map(_resolved, listed)}
-    added = [name for name in algorithms if not {name, _resolved(name)} & known]
+    known = {*map(stored_name, listed), *map(resolved, listed)}
+    added = [name for name in algorithms if not {name, resolved(name)} & known]
     plans = []
     for study in studies:
         plan = Plan(

@@ -1,11 +1,13 @@
 """Reading a study file, and naming the key of any mistake in it."""
 
 import difflib
+import logging
 import re
 import shutil
 import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +15,7 @@ from pydantic import ValidationError
 
 import mfimine
 from mfibench.datasets import CATALOGUE
+from mfibench.studies.names import plugin_file, resolved
 from mfibench.studies.schema import Figure, Study
 
 BUILT_IN = Path(__file__).parent
@@ -33,13 +36,13 @@ def load_study(name: str) -> Study:
         study = _with_figures(_with_all_algorithms(_anchored(study, path.parent.absolute())))
         _check_names(study)
     except ValidationError as error:
-        raise ValueError(f"{path}: {describe(error)}") from None
+        raise ValueError(f"{path}: {_describe(error)}") from None
     except ValueError as error:
         raise ValueError(f"{path}: {error}") from None
     return study
 
 
-def describe(error: ValidationError) -> str:
+def _describe(error: ValidationError) -> str:
     """Each mistake, after its key."""
     mistakes = []
     for mistake in error.errors():
@@ -92,9 +95,7 @@ def _merged(base: Any, over: Any) -> Any:
 def _anchored(study: Study, folder: Path) -> Study:
     """The study with its relative paths taken from `folder`."""
 
-    def algorithm(name: str) -> str:
-        file, _, attribute = name.rpartition(":")
-        return f"{folder / Path(file).expanduser()}:{attribute}" if file.endswith(".py") else name
+    algorithm = partial(resolved, folder=folder)
 
     def argument(word: str) -> str:
         path = folder / (Path(word).expanduser() if word.startswith("~/") else word)
@@ -124,11 +125,28 @@ def _with_all_algorithms(study: Study) -> Study:
         for name in names:
             if name not in own:
                 with _key(key):
-                    mfimine.find_algorithm(name)
-    known = {algorithm.name for algorithm in mfimine.algorithms()} if study.if_installed else ()
-    installed = [name for name in study.if_installed if name in known]
+                    _find_algorithm(name)
+    installed = list(filter(_works, study.if_installed))
     unlisted = [name for name in own if not any(name in names for names in lists.values())]
     return study.with_algorithms([*study.add, *installed, *unlisted])
+
+
+def _find_algorithm(name: str) -> mfimine.Algorithm:
+    """It is not imported yet, so that a broken plug-in stops only a run that needs it."""
+    if (file := plugin_file(name)) and not file.is_file():
+        raise ValueError(f"there is no file {file}")
+    return mfimine.find_algorithm(name)
+
+
+def _works(name: str) -> bool:
+    if all(algorithm.name != name for algorithm in mfimine.algorithms()):
+        return False
+    try:
+        mfimine.find_algorithm(name).miner({})
+    except ValueError as error:
+        logging.getLogger("mfibench").warning("Leaving out %s: %s", name, error)
+        return False
+    return True
 
 
 def _with_figures(study: Study) -> Study:
@@ -158,11 +176,12 @@ def _check_names(study: Study) -> None:
             raise ValueError(f"datasets.{key}.path: there is no file {dataset.path}")
     for key, variant in study.variants.items():
         with _key(f"variants.{key}.algorithm"):
-            algorithm = mfimine.find_algorithm(variant.algorithm)
+            algorithm = _find_algorithm(variant.algorithm)
         with _key(f"variants.{key}.options"):
-            algorithm.miner(variant.options)
             if variant.options and variant.whole_process:
                 raise ValueError("`mfibench mine` takes none, so neither does whole_process")
+            if variant.options:
+                algorithm.miner(variant.options)
     for key, program in study.programs.items():
         if not shutil.which(program.command[0]):
             raise ValueError(f"programs.{key}.command: {program.command[0]} is not an executable")

@@ -1,0 +1,170 @@
+"""Real processes: what is inside the clock, the limits, and native programs."""
+
+import mmap
+import sys
+
+import numpy as np
+import pytest
+
+import mfimine
+from mfibench.datasets import known_answers, load_dataset
+from mfibench.measure.cell import code_digest, measure_cell
+from mfibench.measure.exchange import read_answer
+from mfibench.measure.machine import effective_clock
+from mfibench.measure.memory import PeakMemory
+from mfibench.measure.programs import mine_with_program
+from mfibench.measure.results import Cell
+from mfibench.studies.schema import Limits, Program, Variant
+
+MB = 2**20
+ROWS = [[1, 2], [1, 2, 3], [2, 4]]
+ANSWER = (1, 2, 2, 18)  # of {1, 2}, with a count of 2
+
+
+def measure(contender, **limits):
+    return measure_cell(Cell("toy", 1, "own", 2), mfimine.load(ROWS), contender, Limits(**limits))
+
+
+@pytest.fixture
+def plugin(write):
+    """A miner that runs `body` on the real input, and not while it warms up."""
+
+    def plugin(body, header=""):
+        text = f"import os, time\n{header}\ndef mine(rows, min_count):\n"
+        text += (
+            f"    if len(rows) == 3:\n        {body}\n    return [([0, 1], 2)] * (len(rows) == 3)"
+        )
+        return Variant(algorithm=write("own.py", text) + ":mine")
+
+    return plugin
+
+
+@pytest.fixture
+def script(write):
+    return lambda body, **more: Program(command=write("own.sh", f"#!/bin/sh\n{body}\n"), **more)
+
+
+def test_a_built_in_miner_gives_its_answer_and_counters():
+    chess = load_dataset("chess")
+    row = measure_cell(Cell("chess", 1, "mafia", 1918), chess)
+    assert (row.status, row.answer) == ("ok", known_answers()["chess", 1918])
+    _, stats = mfimine.fingerprint(chess, min_count=1918, algorithm="mafia")
+    assert (row.projections, row.checks) == (stats.projections, stats.checks)
+    assert 0 < row.seconds < row.process_seconds
+
+
+def test_a_peak_of_a_few_milliseconds_is_measured_within_a_tenth(plugin):
+    row = measure(plugin(f"b'x' * ({20 * MB} + len(rows))", header=f"b'x' * int('{100 * MB}')"))
+    assert row.peak_bytes == pytest.approx(20 * MB, rel=0.1)
+
+
+def test_freed_heap_does_not_hide_a_peak():
+    blocks = [np.ones(50_000, np.uint8) for _ in range(400)]
+    del blocks[:-1]
+    with PeakMemory() as memory, mmap.mmap(-1, 100 * MB):  # untouched pages are not resident
+        [np.ones(50_000, np.uint8) for _ in range(400)]
+    assert memory.bytes == pytest.approx(20e6, rel=0.1)
+
+
+def test_a_miner_has_one_core_and_waiting_is_flagged(plugin):
+    row = measure(plugin("assert len(os.sched_getaffinity(0)) == 1; time.sleep(0.1)"))
+    assert (row.status, row.answer, row.disturbed) == ("ok", ANSWER, True)
+    assert row.cpu_seconds < 0.1 <= row.seconds
+
+
+def test_a_run_that_compiles_is_run_again(plugin, tmp_path):
+    log = tmp_path / "calls"
+    body = f"print(len(late.signatures), file=open({str(log)!r}, 'a'), flush=True); late()"
+    row = measure(plugin(body, header="import numba\nlate = numba.njit(lambda: 1)"))
+    assert (row.status, row.note) == ("ok", "")
+    assert log.read_text().split() == ["0", "1"]
+
+
+@pytest.mark.parametrize(
+    ("body", "limits", "status", "note"),
+    [
+        ("time.sleep(60)", {"timeout": 0.1}, "timeout", ""),
+        (f"x = b'x' * {80 * MB}; time.sleep(60)", {"max_memory": "40MB"}, "out-of-memory", ""),
+        ("os.kill(os.getpid(), 9)", {}, "crashed", "Killed"),
+        ("open('/absent/folder')", {}, "crashed", "FileNotFoundError"),
+    ],
+)
+def test_a_failure_is_a_status(plugin, body, limits, status, note):
+    row = measure(plugin(body), **limits)
+    assert (row.status, row.note, row.seconds) == (status, note, None)
+
+
+def test_a_fimi_program_is_also_timed_reading_and_counting(script, tmp_path):
+    body = (
+        f'echo $2 $# $(nproc) $(cat "$1") >> {tmp_path}/calls; echo 1; echo "2 1 (2)" > ${{3:-x}}'
+    )
+    row = measure(script(body, out_optional=True))
+    assert (row.status, row.answer) == ("ok", ANSWER)
+    assert min(row.seconds, row.read_seconds, row.count_seconds) > 0
+    calls = (tmp_path / "calls").read_text().splitlines()
+    assert calls == [f"{start} 1 1 2 1 2 3 2 4" for start in ("2 3", "2 2", "4 3")]
+
+
+def test_a_template_runs_without_a_shell_and_labels_come_back(write):
+    source = write(
+        "spmf.py",
+        """
+        import math, sys
+        assert sys.argv[1] == "$HOME; a b" and open(sys.argv[2]).read() == "1 2\\n1 2\\n3\\n"
+        print("1 2 #SUP:", math.ceil(float(sys.argv[3].rstrip("%")) / 100 * 3))
+        """,
+    )
+    program = Program(command=[sys.executable, source, "$HOME; a b", "{data}", "{min_percent}%"])
+    for a, b, c in ("abc", (-5, 7, 10**13)):
+        assert mine_with_program(program, mfimine.load([[b, a], [], [a, b], [c]]), 2) == [
+            ([a, b], 2)
+        ]
+
+
+@pytest.mark.parametrize(
+    ("text", "supports"),
+    [("1 2 (2)\r\n\n4 (1)", [2, 1]), ("(3)\n2 #SUP: 3\n", [3]), ("", [])],
+)
+def test_answers_are_read_as_programs_write_them(tmp_path, monkeypatch, text, supports):
+    monkeypatch.setattr("mfibench.measure.exchange.CHUNK_BYTES", 3)
+    (tmp_path / "out").write_text(text)
+    batches = read_answer(tmp_path / "out", mfimine.load(ROWS))
+    assert [count for batch in batches for count in batch.supports] == supports
+
+
+@pytest.mark.parametrize(
+    ("body", "status", "itemsets"),
+    [("true", "ok", 0), ("exit 3", "crashed", None), ('echo "99 (2)" > $3', "wrong", None)],
+)
+def test_a_programs_quirks(script, body, status, itemsets):
+    row = measure(script(body))
+    assert (row.status, row.itemsets) == (status, itemsets)
+
+
+def test_a_programs_children_count_toward_its_memory(script):
+    hog = f"{sys.executable} -S -c \"import time; x = b'x' * {40 * MB}; time.sleep(60)\""
+    assert measure(script(f"{hog} & {hog}"), max_memory="70MB").status == "out-of-memory"
+
+
+@pytest.mark.parametrize(("ending", "status"), [("sleep 60", "timeout"), ("exit 1", "crashed")])
+def test_a_child_that_escapes_is_killed(script, tmp_path, alive, ending, status):
+    row = measure(script(f"(setsid sleep 60 & echo $! > {tmp_path}/pid); {ending}"), timeout=1)
+    assert row.status == status
+    assert not alive((tmp_path / "pid").read_text())
+
+
+def test_a_built_in_miner_can_be_measured_as_a_whole_process():
+    row = measure(Variant(algorithm="mafia", whole_process=True))
+    assert (row.status, row.answer) == ("ok", ANSWER)
+    assert row.peak_bytes > 30 * MB  # the interpreter and numba
+
+
+def test_the_code_digest_follows_files_and_options(script):
+    variants = [Variant(algorithm="hbmfi-lp", options=options) for options in ({}, {"radix": 3})]
+    digests = [*map(code_digest, variants), code_digest(script("a")), code_digest(script("b"))]
+    assert len(set(digests)) == 4
+    assert code_digest(script("a")) == digests[2]
+
+
+def test_the_clock_loop_is_not_optimised_away():
+    assert effective_clock() < 10e9

@@ -1,0 +1,257 @@
+"""`mfibench run`, with cells mined in this process so that each test takes milliseconds."""
+
+import getpass
+import json
+import os
+import socket
+from pathlib import Path
+
+import pytest
+from typer import Exit
+
+import mfimine
+from mfibench.cli import run as cli
+from mfibench.measure import runners
+from mfibench.measure.machine import this_machine
+from mfibench.measure.results import Row, read_label, read_rows
+from mfibench.measure.store import open_store
+
+STUDY = """
+    algorithms = ["mafia", "lcm"]
+    limits.repeats = 2
+    datasets.toy.path = "toy.dat"
+    grids.g.supports.toy = [1, 3, 2]
+"""
+PLUGIN = "def mine(rows, min_count):\n    return [([1], 1)]\n"
+
+
+class Harness:
+    def __init__(self, folder):
+        self.folder, self.calls = folder, []
+        self.outcome = lambda cell, limits: {}
+
+    def measure_cell(self, cell, database, contender, limits):
+        self.calls.append((cell.algorithm, cell.min_count))
+        fields = {"status": "ok", "seconds": 0.5} | self.outcome(cell, limits)
+        if fields["status"] == "ok":
+            found = mfimine.fingerprint(
+                database, min_count=cell.min_count, algorithm=contender.algorithm
+            )
+            fields = found[0]._asdict() | fields
+        return Row(**cell._asdict(), **limits.model_dump(exclude={"repeats"}), **fields)
+
+    def __call__(self, *studies, **options):
+        """Run, and give the cells that were measured."""
+        self.calls = []
+        cli.command(list(studies) or [str(self.folder / "own.toml")], out=self.folder, **options)
+        return self.calls
+
+    def stored(self, study="own"):
+        return read_label(self.folder, "local").studies[study]
+
+    def statuses(self, algorithm):
+        return {
+            row.min_count: row.status for row in self.stored().rows if row.algorithm == algorithm
+        }
+
+    def superseded(self):
+        return read_rows(self.folder / "results/local/superseded/own.csv")
+
+
+@pytest.fixture
+def run(tmp_path, write, monkeypatch):
+    write("toy.dat", "1 2\n1 2 3\n2 4\n1 2 4\n")
+    write("own.toml", STUDY)
+    harness = Harness(tmp_path)
+    monkeypatch.setattr(runners, "measure_cell", harness.measure_cell)
+    monkeypatch.setattr(cli, "compile_miners", lambda _: None)
+    return harness
+
+
+def test_algorithms_take_turns_as_support_falls_and_a_rerun_measures_nothing(run):
+    assert run() == [(name, count) for count in (3, 2, 1) for name in ["mafia", "lcm"] * 2]
+    assert {(row.status, row.checked) for row in run.stored().rows} == {("ok", "miners")}
+    before = {path: path.read_bytes() for path in run.folder.glob("results/local/*")}
+    assert run() == []
+    assert {path: path.read_bytes() for path in before} == before
+    assert len(run(repeats=3)) == 6
+
+
+def test_a_long_cell_is_not_repeated(run):
+    run.outcome = lambda cell, _: {"seconds": 11} if cell.algorithm == "lcm" else {}
+    assert run().count(("lcm", 2)) == 1
+    assert run.calls.count(("mafia", 2)) == 2
+
+
+def test_a_time_out_skips_lower_supports_until_the_limit_rises(run):
+    run.outcome = lambda cell, limits: (
+        {"status": "timeout"} if cell[2:] == ("lcm", 2) and limits.timeout < 20 else {}
+    )
+    assert ("lcm", 1) not in run(timeout=10)
+    assert run.statuses("lcm") == {3: "ok", 2: "timeout", 1: "skipped"}
+    assert set(run.statuses("mafia").values()) == {"ok"}
+    assert run(timeout=10) == run(timeout=5) == []
+    assert run.statuses("lcm")[1] == "skipped"
+    assert run(timeout=20) == [("lcm", 2), ("lcm", 2), ("lcm", 1), ("lcm", 1)]
+    assert [row.status for row in run.superseded()] == ["timeout"]
+
+
+def test_a_higher_memory_limit_tries_again_and_so_does_a_crash(run):
+    failures = {("lcm", 2): {"status": "out-of-memory"}, ("lcm", 1): {"status": "crashed"}}
+    run.outcome = lambda cell, _: failures.get(cell[2:], {})
+    run(max_memory="1GB")
+    assert run(max_memory="1GB") == [("lcm", 1)]
+    assert run(max_memory="2GB") == [("lcm", 2), ("lcm", 1)]
+
+
+def test_a_wrong_answer_loses_to_the_other_miners_on_every_run(run, write):
+    plugins = [write(name, PLUGIN) + ":mine" for name in ("a.py", "b.py", "c.py")]
+    with pytest.raises(Exit):
+        run(algorithm=[*plugins, "lcm"], repeats=1)
+    assert set(run.statuses("a.py:mine").values()) == {"wrong"}
+    assert set(run.statuses("lcm").values()) == {"ok"}
+    with pytest.raises(Exit) as stop:
+        run(algorithm=plugins[:1])
+    assert (stop.value.exit_code, run.calls) == (1, [])
+
+
+def test_miners_that_agree_lose_to_the_known_answer(run, write):
+    write("own.toml", 'algorithms = ["mafia", "lcm"]\ngrids.g.supports.chess = [2877]')
+    run.outcome = lambda *_: {"checksum": 1}
+    with pytest.raises(Exit):
+        run()
+    assert {(row.status, row.checked) for row in run.stored().rows} == {("wrong", "known")}
+
+
+def test_a_tie_leaves_no_answer_right_until_a_third_breaks_it(run):
+    run.outcome = lambda cell, _: {"checksum": 1} if cell[2:] == ("lcm", 2) else {}
+    with pytest.raises(Exit):
+        run()
+    assert (run.statuses("mafia")[2], run.statuses("lcm")[2]) == ("wrong", "wrong")
+    run(algorithm=["hbmfi-lp"])
+    assert (run.statuses("mafia")[2], run.statuses("lcm")[2]) == ("ok", "wrong")
+
+
+def test_an_added_algorithm_is_measured_alone_and_stays_in_the_figures(run):
+    run()
+    assert {name for name, _ in run(algorithm=["hbmfi-lp"])} == {"hbmfi-lp"}
+    assert run() == []
+    figures = run.stored().figures
+    assert {tuple(figure.algorithms) for figure in figures} == {("mafia", "lcm", "hbmfi-lp")}
+
+
+@pytest.mark.parametrize("change", ["code", "data", "machine"])
+def test_a_change_supersedes_the_rows_that_it_touches(run, write, monkeypatch, capsys, change):
+    write("own.toml", STUDY + 'variants.v = { algorithm = "hbmfi-lp", options.radix = 3 }')
+    run()
+    old = run.stored().rows
+    if change == "code":
+        write("own.toml", STUDY + 'variants.v = { algorithm = "hbmfi-lp", options.radix = 5 }')
+        old = [row for row in old if row.algorithm == "v"]
+    elif change == "data":
+        write("toy.dat", "1 2\n1 2\n1 2\n")
+    else:
+        other = this_machine().model_copy(update={"cpu": "another"})
+        monkeypatch.setattr(runners, "this_machine", lambda: other)
+    assert len(run()) == len(old)
+    assert run.superseded() == old
+    assert len(run.stored().rows) == 18
+    assert f"moved {len(old)} rows" in capsys.readouterr().err
+
+
+def test_studies_of_one_label_share_their_cells(run, write):
+    other = write("other.toml", STUDY.replace("1, 3, 2", "2, 4"))
+    run()
+    assert {count for _, count in run(other)} == {4}
+    shared = [row for row in run.stored().rows if row.min_count == 2]
+    assert sorted(map(repr, shared)) == sorted(
+        repr(row) for row in run.stored("other").rows if row.min_count == 2
+    )
+
+
+def test_a_missing_dataset_is_skipped_and_the_rest_runs(run, write, capsys):
+    write("own.toml", STUDY + 'grids.g.supports.mushroom = ["1%"]')
+    assert len(run()) == 12
+    assert "Put mushroom.dat" in capsys.readouterr().err
+    run()
+    skipped = [row.cell for row in run.stored().rows if row.status == "skipped"]
+    assert skipped == [("mushroom", 1, name, 82) for name in ("mafia", "lcm")]
+
+
+def test_samples_keep_their_relative_support_and_generated_data_is_labelled(run, write):
+    text = """
+        algorithms = ["mafia", "lcm"]
+        datasets.made.quest = { rows = 200, items = 30 }
+        grids.g = { supports.made = ["10%"], fractions = [0.5, 1] }
+    """
+    write("own.toml", text)
+    run(repeats=1)
+    study = run.stored()
+    assert study.datasets["made"].synthetic
+    assert [(figure.name, figure.points) for figure in study.figures] == [
+        ("scalability-own", [("made", 0.5, 10), ("made", 1, 20)])
+    ]
+    assert len({row.data for row in study.rows}) == 2
+
+
+def test_a_full_disk_loses_only_the_row_under_way(run, monkeypatch):
+    def fsync(_):
+        if len(run.calls) == 5:
+            raise OSError(28, "No space left on device")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "fsync", fsync)
+        with pytest.raises(OSError, match="No space left"):
+            run()
+    assert len(run.stored().rows) == 4
+    assert len(run()) == 8
+
+
+def test_a_second_run_on_a_label_is_refused(run):
+    with open_store(run.folder, "local"), pytest.raises(OSError, match="Another run"):
+        run()
+    assert run.calls == []
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"label": "asv"}, "reserved"),
+        ({"label": "../up"}, "plain folder name"),
+        ({"timeout": -1}, "--timeout"),
+        ({"max_memory": "plenty"}, "--max-memory"),
+        ({"dataset": ["chess"]}, "--dataset chess is not in the study"),
+        ({"algorithm": ["mafya"]}, "Unknown algorithm"),
+    ],
+)
+def test_bad_usage_stores_nothing(run, options, message):
+    with pytest.raises(ValueError, match=message):
+        run(**options)
+    assert not (run.folder / "results").exists()
+
+
+def test_stored_text_names_no_user_host_or_path_and_holds_no_formula(run, write):
+    names = ["=1+1", "'a', \"b\"", "NA"]
+    variants = [f'variants.{json.dumps(name)}.algorithm = "lcm"' for name in names]
+    write("own.toml", STUDY + "\n".join(variants))
+    with pytest.raises(Exit):
+        run(algorithm=[*names, write("a.py", PLUGIN) + ":mine"])
+    assert {row.algorithm for row in run.stored().rows} == {*names, "a.py:mine"}
+    text = "".join(path.read_text() for path in run.folder.glob("results/local/*"))
+    assert ",=1+1" not in text
+    assert "/" not in text
+    assert not {getpass.getuser(), socket.gethostname()} & set(text.replace('"', ",").split(","))
+
+
+def test_results_of_format_1_open_and_a_later_format_is_refused(tmp_path):
+    label = read_label(Path(__file__).parent / "format-1", "kept")
+    study = label.studies["own"]
+    assert [(row.algorithm, row.status) for row in study.rows] == [("lcm", "ok"), ("=x", "timeout")]
+    assert study.rows[0].answer == (34, 180, 98188, 6042950960)
+    assert study.figures[0].points == [("chess", 1, 2877)]
+    assert label.environment.machines[study.rows[0].machine].clock_ghz > 0
+
+    (tmp_path / "results/new").mkdir(parents=True)
+    (tmp_path / "results/new/environment.json").write_text('{"format_version": 99}')
+    with pytest.raises(ValueError, match="Upgrade"):
+        read_label(tmp_path, "new")

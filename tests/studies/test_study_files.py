@@ -1,0 +1,100 @@
+import sys
+
+import pytest
+
+from mfibench.datasets import CATALOGUE, known_answers
+from mfibench.studies import built_in_studies, load_study
+from mfibench.studies.schema import FIGURE_KINDS
+
+VALID = 'algorithms = ["mafia"]\n[grids.g]\nsupports.chess = [3000]\n'
+
+
+@pytest.fixture
+def load(tmp_path):
+    def load(text):
+        (tmp_path / "own.toml").write_text(text, encoding="utf-8")
+        return load_study(str(tmp_path / "own.toml"))
+
+    return load
+
+
+@pytest.mark.parametrize("name", sorted(set(built_in_studies()) - {"quick"}))
+def test_every_whole_dataset_of_a_built_in_study_has_a_known_answer(name):
+    points = {
+        (dataset, point.min_count)
+        for grid in load_study(name).grids.values()
+        for dataset in grid.supports
+        for point in grid.points(dataset, CATALOGUE[dataset].rows)
+        if point.fraction == 1
+    }
+    assert points
+    assert points <= known_answers().keys()
+
+
+def test_the_quick_study_has_every_miner_and_kind_of_figure_and_needs_no_download():
+    quick = load_study("quick")
+    seven = {"pads-simd", "pads", "pads-noopt", "fpmax", "lcm", "mafia", "hbmfi-lp"}
+    assert seven <= set(quick.all_algorithms())
+    assert {name.partition("-")[0] for name in quick.figures} == set(FIGURE_KINDS)
+    assert quick.all_datasets() == ["chess"]
+
+
+def test_supports_are_exact(load):
+    study = load("\ufeff" + VALID.replace("3000", '7, 0.07, "7%", "0.5 %", 1.0, 1'))
+    counts = [point.min_count for point in study.grids["g"].points("chess", 100)]
+    assert counts == [7, 7, 7, 1, 100, 1]
+    assert (study.limits.timeout, study.limits.max_memory) == (600, 4 * 2**30)
+    assert list(study.figures) == ["itemsets", "runtime", "memory"]
+
+
+def test_a_study_extends_another_with_a_program_beside_it(load, tmp_path):
+    (tmp_path / "bin").mkdir()
+    (tmp_path / "bin" / "miner").symlink_to(sys.executable)
+    study = load('extends = "thesis"\nadd = ["mafia"]\nprograms.own.command = "bin/miner"')
+    assert study.name == "own"
+    command = [str(tmp_path / "bin" / "miner"), "{data}", "{min_count}", "{out}"]
+    assert study.programs["own"].command == command
+    for key, grid in load_study("thesis").grids.items():
+        assert study.grids[key].algorithms == [*grid.algorithms, "mafia", "own"]
+
+
+def test_a_rival_that_is_not_installed_is_left_out(load):
+    assert load('if_installed = ["absent", "lcm"]\n' + VALID).all_algorithms() == ["mafia", "lcm"]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("algorithms = [", "not valid TOML"),
+        ('algorithms = ["mafia"]', "grids: Field required"),
+        ('extends = "own.toml"', "extends: a study cannot extend itself"),
+        ('extends = "theses"', "extends: The study 'theses' is neither"),
+        ('name = "../up"\n' + VALID, "name: "),
+        (VALID.replace("algorithms", "algorithm"), "algorithm: unknown key"),
+        (VALID.replace('"mafia"', ""), "algorithms: the grid 'g' has none"),
+        (VALID.replace("mafia", "mafya"), "algorithms: Unknown algorithm 'mafya'"),
+        (VALID.replace("mafia", "absent.py:mine"), "algorithms: .*absent.py"),
+        (VALID.replace("chess", "chest"), "grids.g.supports.chest: .*did you mean 'chess'"),
+        (VALID.replace("3000", "3000, 0"), r"grids.g.supports.chess\[1\]: 0 is not a support"),
+        (VALID.replace("3000", "1.5"), r"chess\[0\]: 1.5 is not a support"),
+        (VALID.replace("3000", '"101%"'), r"chess\[0\]: '101%' is not a support"),
+        (VALID.replace("3000", "true"), r"chess\[0\]: True is not a support"),
+        (VALID + "fractions = [0.5]", "grids.g: samples differ in size"),
+        (VALID + "fractions = [50]", r"grids.g.fractions\[0\]"),
+        (VALID + '[limits]\nmax_memory = "lots"', "limits.max_memory"),
+        (VALID + "[limits]\ntimeout = 0", "limits.timeout"),
+        (VALID + '[datasets.d]\npath = "absent.csv"', "datasets.d.path: there is no file"),
+        (VALID + "[datasets.d]", "datasets.d: give exactly one"),
+        (VALID + "[datasets.chess]\nquest.rows = 5", "datasets.chess: the catalogue has"),
+        (VALID + '[variants.v]\nalgorithm = "lcm"\noptions.x = 1', "variants.v.options: .*'x'"),
+        (VALID + '[variants.lcm]\nalgorithm = "mafia"', "variants.lcm: another algorithm"),
+        (VALID + '[programs.p]\ncommand = "./absent"', "programs.p.command: .*not an executable"),
+        (VALID + '[programs.p]\ncommand = ["sh", "{data}", "{min}"]', "programs.p: {min} is not"),
+        (VALID + '[programs.p]\ncommand = ["sh", "{data}"]', "programs.p: the command needs"),
+        (VALID + '[figures.speed]\ngrid = "g"', "figures.speed: a figure's name is its kind"),
+        (VALID + '[figures.runtime]\ngrid = "h"', "figures.runtime.grid: 'h' is not defined"),
+    ],
+)
+def test_a_mistake_is_reported_with_its_key(load, text, message):
+    with pytest.raises(ValueError, match=f"own.toml.*{message}"):
+        load(text)
