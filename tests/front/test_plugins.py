@@ -81,6 +81,8 @@ def test_options_and_counters(plugin, source):
         ("def mine(rows, n): return [([0], 99)]", r"gave \(\[0\], 99\)"),
         ("def mine(rows, n): return [([0], 0.67)]", r"gave \(\[0\], 0.67\)"),
         ("def mine(rows, n): return [{0, 1}]", "not a pair"),
+        ("def mine(job): yield [0], 2", "not an mfimine.Itemsets"),
+        ("def mine(job): yield mfimine.Itemsets.of([[99]], [2])", "not an mfimine.Itemsets"),
     ],
 )
 def test_a_broken_plugin_gets_a_clear_message(plugin, source, message):

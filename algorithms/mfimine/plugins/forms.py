@@ -70,7 +70,8 @@ class Plugin:
         """Convert `database` now, for one search: a plug-in is free to change its rows."""
         if self._takes_job:
             return Preparation()
-        _prepared[database] = Preparation({self._convert: self._convert(database)})
+        with blamed(f"{self.name} failed"):
+            _prepared[database] = Preparation({self._convert: self._convert(database)})
         return _prepared[database]
 
     def __call__(self, job: Job, **options: Any) -> Iterator[Batch]:
@@ -80,7 +81,7 @@ class Plugin:
             if self._takes_stats:
                 keywords["stats"] = job.stats
             if self._takes_job:
-                yield from mine(job, **keywords)
+                yield from (self._checked(batch, job.database) for batch in mine(job, **keywords))
                 return
             preparation = _prepared.pop(job.database, Preparation())
             rows = preparation.inputs.get(self._convert)
@@ -95,13 +96,20 @@ class Plugin:
                 preparation.packing_seconds += time.perf_counter() - started
                 yield batch
 
+    def _checked(self, batch: Any, database: Database) -> Itemsets:
+        itemsets: Itemsets = batch.unpack() if hasattr(batch, "unpack") else batch
+        if not isinstance(itemsets, Itemsets) or not _is_sound(itemsets, database):
+            raise PluginError(
+                f"{self.name} gave {reprlib.repr(batch)}, which is not an mfimine.Itemsets of the "
+                f"database's items and their counts."
+            )
+        return itemsets
+
     def _packed(self, pairs: list[Any], database: Database) -> Itemsets:
-        """The pairs as a batch. Kernels trust a batch's numbers, so they are checked here."""
         try:
             counts = list(map(itemgetter(1), pairs))
             batch = Itemsets.of(list(map(itemgetter(0), pairs)), counts)
-            known = not len(batch.items) or batch.items.max() < database.n_items
-            if known and max(counts) <= len(database) and batch.supports.tolist() == counts:
+            if _is_sound(batch, database) and batch.supports.tolist() == counts:
                 return batch
         except (TypeError, ValueError, LookupError, OverflowError):
             pass
@@ -112,6 +120,22 @@ class Plugin:
             f"{self.name} gave {reprlib.repr(pairs[0])}, which is not a pair of some items from "
             f"the rows and the number of rows that hold them."
         )
+
+
+def _is_sound(batch: Itemsets, database: Database) -> bool:
+    """Kernels use a batch's numbers as indices, unchecked."""
+    limits = (
+        (batch.items, database.n_items - 1),
+        (batch.supports, len(database)),
+        (batch.starts, len(batch.items)),
+        (batch.lengths(), len(batch.items)),
+    )
+    return len(batch.starts) == len(batch) + 1 and all(
+        array.ndim == 1
+        and array.dtype.kind in "iu"
+        and (not len(array) or 0 <= array.min() <= array.max() <= most)
+        for array, most in limits
+    )
 
 
 def _chunks(pairs: Iterable[Any]) -> Iterator[list[Any]]:

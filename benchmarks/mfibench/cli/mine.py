@@ -22,7 +22,7 @@ from typer import Argument, Option
 import mfimine
 
 PROGRESS_SECONDS = 0.25
-STDIN = 0
+STDIN, STDOUT = 0, 1
 
 
 def _panel(title: str) -> Callable[..., Any]:
@@ -113,7 +113,8 @@ def command(
         if count:
             found = search.count()
         else:
-            found = mfimine.write(search.batches(), database, destination, to, path or STDIN)
+            with nullcontext() if output else _quiet_after_head():
+                found = mfimine.write(search.batches(), database, destination, to, path or STDIN)
     if count:
         print(found)
     if search.truncated:
@@ -186,12 +187,12 @@ def _cluster(address: str | None) -> AbstractContextManager[Any]:
         from distributed import Client
     except ImportError:
         raise ValueError("--scheduler needs Dask: install mfibench's `cluster` extra.") from None
-    return Client(address, set_as_default=False)  # type: ignore[no-untyped-call]
+    return Client(address, timeout=10, set_as_default=False)  # type: ignore[no-untyped-call]
 
 
 @contextmanager
 def _running(quiet: bool) -> Iterator[Callable[[int], None] | None]:
-    """Show progress on a terminal, tidy up after `kill`, and end quietly after `| head`."""
+    """Show progress on a terminal, and tidy up after `kill` as after Ctrl-C."""
     started = shown = time.monotonic()
 
     def progress(found: int) -> None:
@@ -204,10 +205,16 @@ def _running(quiet: bool) -> Iterator[Callable[[int], None] | None]:
     try:
         with redirect_stdout(sys.stderr):  # what a plug-in prints is not part of the answer
             yield progress if sys.stderr.isatty() and not quiet else None
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        sys.exit(0)
     finally:
         signal.signal(signal.SIGTERM, handler)
         if shown != started:
             print("\r\033[K", end="", file=sys.stderr)
+
+
+@contextmanager
+def _quiet_after_head() -> Iterator[None]:
+    try:
+        yield
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), STDOUT)  # or the flush at exit would complain
+        sys.exit(0)

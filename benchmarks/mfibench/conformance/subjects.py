@@ -49,10 +49,9 @@ def _run_program(program: Any, rows: Rows, min_count: int, seconds: float) -> Pa
     from mfibench.measure.programs import mine_with_program  # which needs Linux
 
     try:
-        found = mine_with_program(program, mfimine.load(rows), min_count, seconds)
+        return mine_with_program(program, mfimine.load(rows), min_count, seconds)
     except ValueError as error:
         raise ChildProcessError(error) from None
-    return [(list(items), count) for items, count in found]
 
 
 @contextmanager
