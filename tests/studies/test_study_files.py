@@ -1,4 +1,6 @@
+import re
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -98,3 +100,12 @@ def test_a_rival_that_is_not_installed_is_left_out(load):
 def test_a_mistake_is_reported_with_its_key(load, text, message):
     with pytest.raises(ValueError, match=f"own.toml.*{message}"):
         load(text)
+
+
+def test_the_manuals_examples_load(load, tmp_path, monkeypatch):
+    for name in ("orders.csv", "fpmax", "java"):
+        (tmp_path / name).touch(mode=0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    manual = (Path(__file__).parents[2] / "docs" / "studies.md").read_text(encoding="utf-8")
+    studies = list(map(load, re.findall(r"```toml\n(.*?)```", manual, re.DOTALL)))
+    assert [study.all_algorithms()[-1] for study in studies] == ["fpmax", "pads-plain", "spmf"]

@@ -61,7 +61,9 @@ class Worker(event.Listener):  # type: ignore[misc]
         algorithm = mfimine.find_algorithm(self.request["algorithm"])
         algorithm.miner(self.request["options"])
         database = snapshot.restore(self.folder)
-        if not algorithm.built_in:
+        if algorithm.built_in:  # numba would spend a quarter of the start-up on finding BLAS
+            sys.modules["scipy.linalg"] = None  # type: ignore[assignment]
+        else:
             gc.enable()
         self.allow(max(self.request["timeout"], LEAST_WARM_UP_SECONDS))
         for tiny, min_count in snapshot.tiny_databases():
