@@ -17,7 +17,7 @@ from typing import Any, TypeAlias, TypeVar, cast
 
 import numba
 import platformdirs
-from numba.core import event
+from numba.core import caching, event
 from numpy.typing import NDArray
 
 Array: TypeAlias = NDArray[Any]
@@ -34,7 +34,10 @@ def kernel(function: Function) -> Function:
     folder = _cache_folder(Path(inspect.getfile(function)).parent)
     users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, folder
     try:
-        return cast(Function, numba.njit(function, cache=bool(folder), nogil=True, **_OPTIONS))
+        compiled = numba.njit(function, nogil=True, **_OPTIONS)
+        if folder and compiled is not function:
+            compiled._cache = _QuickCache(function)
+        return cast(Function, compiled)
     finally:
         numba.config.CACHE_DIR = users_folder
 
@@ -70,6 +73,14 @@ def _cache_folder(sources: Path) -> str:
     except OSError:
         return ""
     return str(folder) if os.access(folder, os.W_OK) else ""
+
+
+class _QuickCache(caching.FunctionCache):  # type: ignore[misc]
+    """Loads machine code without first importing all that numba needs in order to compile."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
 
 
 class _CompileNote(event.Listener):  # type: ignore[misc]

@@ -1,5 +1,7 @@
 """The `mfibench` command. Each command is the function `command` in the module of its name."""
 
+import atexit
+import gc
 import sys
 from importlib import import_module
 
@@ -10,6 +12,8 @@ COMMANDS = ("mine", "list", "run", "report", "data", "check", "gate")
 
 def main() -> None:
     """Run a command. Bad usage or input ends with one message and exit status 2."""
+    gc.disable()  # scanning what the imports make, now and at exit, would add half to start-up
+    atexit.register(gc.freeze)
     app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
     app.callback(help="Mine maximal frequent itemsets, and benchmark the miners.")(lambda: None)
     # Only the command that was asked for is imported, which keeps start-up short.
@@ -19,6 +23,8 @@ def main() -> None:
             app.add_typer(command, name=name)
         else:
             app.command(name)(command)
+    gc.freeze()
+    gc.enable()
     try:
         app(prog_name="mfibench")
     except (ValueError, OSError, MemoryError) as error:
