@@ -1,0 +1,59 @@
+"""Sorting a child's candidates into head, tail and excluded, however they were counted."""
+
+from mfimine.kernels.bits import popcount
+from mfimine.kernels.jit import step
+from mfimine.miners.pads_simd.sorting import sort_by
+from mfimine.miners.pads_simd.state import Child, Counts
+from mfimine.miners.pads_simd.vectors import LANES, Vector, compress, load, store
+
+PRUNED = Counts(0, -1, 0)
+
+
+@step
+def first_lanes(count: int) -> int:
+    """The mask of the first `count` lanes, or of all of them."""
+    return (1 << min(count, LANES)) - 1
+
+
+@step
+def admit(
+    child: Child,
+    counts: Counts,
+    branch: int,
+    places: Vector,
+    items: Vector,
+    misses: Vector,
+    frequent: int,
+) -> Counts:
+    """Add the parent's candidates in the lanes `frequent` to the child that takes `branch`.
+
+    A tail item without misses is in every maximal itemset below, so it joins the head. An
+    excluded item without misses extends every itemset below, so it prunes the child.
+    """
+    before, after, perfect = (
+        frequent & (places < branch),
+        frequent & ~(places <= branch),
+        misses == 0,
+    )
+    if after & perfect:
+        return PRUNED
+    head, tail = before & perfect, before & ~perfect
+    store(child.head, counts.head, compress(items, head))
+    store(child.spare_places, counts.tail, compress(places, tail))
+    store(child.spare_misses, counts.tail, compress(misses, tail))
+    store(child.excluded_places, counts.excluded, compress(places, after))
+    store(child.excluded_misses, counts.excluded, compress(misses, after))
+    return Counts(
+        counts.head + popcount(head),
+        counts.tail + popcount(tail),
+        counts.excluded + popcount(after),
+    )
+
+
+@step
+def line_up(child: Child, counts: Counts) -> None:
+    """Put the admitted candidates in `places` and `misses`: the tail, fewest misses first."""
+    sort_by(child.spare_misses, child.spare_places, counts.tail, child.misses, child.places)
+    for k in range(0, counts.excluded, LANES):
+        store(child.places, counts.tail + k, load(child.excluded_places, k))
+        store(child.misses, counts.tail + k, load(child.excluded_misses, k))

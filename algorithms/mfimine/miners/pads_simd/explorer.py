@@ -1,0 +1,108 @@
+"""Running the kernel on one stretch of the tree."""
+
+from typing import TypeAlias, cast
+
+import numpy as np
+
+from mfimine import job
+from mfimine.database import ITEM
+from mfimine.itemsets import SUPPORT, Batch
+from mfimine.memory import Memory
+from mfimine.miners.pads_simd.families import Families
+from mfimine.miners.pads_simd.lists import REACH
+from mfimine.miners.pads_simd.root import Root
+from mfimine.miners.pads_simd.search import BATCH_FAMILY_ITEMS, BATCH_MEMBERS, TWIG_MEMBERS, search
+from mfimine.miners.pads_simd.sorting import SPARE
+from mfimine.miners.pads_simd.state import (
+    ARENAS,
+    CONTROL,
+    FRAME,
+    Candidates,
+    Child,
+    Output,
+    Workspace,
+)
+from mfimine.miners.pads_simd.vectors import LANES
+
+# A stretch of the depth-first order: for each frame from the root down, the branches left in it.
+# The frame below a frame is the child of the branch just before those.
+Task: TypeAlias = tuple[range, ...]
+
+PACKING = 32  # families are so compact that a batch may hold this many times the usual items
+
+
+class Explorer:
+    """One thread's search."""
+
+    def __init__(self, root: Root, memory: Memory, counting: bool) -> None:
+        self._problem, self._memory, self._counting = root.problem, memory, counting
+        size = len(root.candidates.items)
+        members = BATCH_MEMBERS + TWIG_MEMBERS
+        self._work = Workspace(
+            control=np.zeros(1, CONTROL),
+            frames=memory.arena(FRAME),
+            candidates=Candidates(*(memory.arena(ITEM, size) for _ in Candidates._fields)),
+            child=Child(*(memory.zeros(2 * size + SPARE, ITEM) for _ in Child._fields)),
+            output=Output(
+                items=memory.zeros(BATCH_FAMILY_ITEMS + size + 2 * LANES, ITEM),
+                item_starts=memory.zeros(members, np.uint32),
+                member_starts=memory.zeros(members, np.uint32),
+                dropped=memory.zeros(members, np.uint16),
+                supports=memory.zeros(members, SUPPORT),
+            ),
+            cells=memory.arena(ITEM),
+            words=memory.arena(np.int64),
+            gathered=memory.arena(ITEM, REACH),
+            tally=memory.zeros(size + LANES, np.uint32),
+            queue=memory.arena(np.uint32),
+            slots=memory.arena(np.uint32),
+        )
+        self._control = self._work.control[0]
+        self._work.frames[0] = root.frame[0]
+        for mine, roots in zip(self._work.candidates, root.candidates, strict=True):
+            mine[:size] = roots
+
+    @property
+    def task(self) -> Task:
+        """What is left to do."""
+        frames = self._work.frames[: self._control["depth"] + 1]
+        return tuple(map(range, frames["next"].tolist(), frames["end"].tolist()))
+
+    def take_up(self, task: Task) -> None:
+        """Go to the start of `task`, rebuilding the frames on its path that are not here yet."""
+        frames, here, depth = self._work.frames, self.task, 0
+        while depth + 1 < min(len(task), len(here)) and task[depth].start == here[depth].start:
+            depth += 1
+        for parent in range(depth, len(task) - 1):
+            self._control["depth"] = parent
+            frames["next"][parent] = task[parent].start - 1
+            frames["end"][parent] = task[parent].start
+            while self._control["depth"] == parent:
+                self._run(allowance=1)
+        self._control["depth"] = len(task) - 1
+        frames["next"][: len(task)] = [branches.start for branches in task]
+        frames["end"][: len(task)] = [branches.stop for branches in task]
+
+    def advance(self, allowance: int) -> tuple[Batch, int, int]:
+        """Search up to the next pause. Gives the itemsets, projections and checks."""
+        self._run(allowance)
+        control = self._control
+        if self._counting:
+            batch = cast(Batch, range(control["members"]))
+        else:
+            batch = Families.copy_of(self._work.output, control["families"], control["members"])
+        return batch, int(control["projections"]), int(control["checks"])
+
+    @property
+    def done(self) -> bool:
+        return bool(self._control["depth"] < 0)
+
+    def _run(self, allowance: int) -> None:
+        control, work, depth = self._control, self._work, self._control["depth"]
+        work.control.fill(0)
+        control["depth"], control["allowance"] = depth, allowance
+        control["room"] = PACKING * job.BATCH_ITEMS
+        search(self._problem, work)
+        for name in ARENAS:
+            for arena in work.candidates if name == "candidates" else [getattr(work, name)]:
+                self._memory.grow(arena, int(control[name]))

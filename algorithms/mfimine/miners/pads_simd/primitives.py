@@ -1,0 +1,64 @@
+"""How an operation written as LLVM instructions becomes callable from compiled code."""
+
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.core.typing.templates import AbstractTemplate, infer_global
+from numba.extending import lower_builtin
+
+from mfimine.kernels.jit import CHECK_BOUNDS
+
+INTEGER = types.Integer  # as an argument: any integer, which arrives as an int64
+I8, I16, I32, I64 = map(ir.IntType, (8, 16, 32, 64))
+
+
+class Call:
+    """One use of a primitive, while its instructions are being written."""
+
+    def __init__(self, context: Any, builder: Any, signature: Any) -> None:
+        self.context, self.builder, self.signature = context, builder, signature
+
+    def llvm(self, name: str, result: Any, *args: Any) -> Any:
+        kind = ir.FunctionType(result, [arg.type for arg in args])
+        function = cgutils.get_or_insert_function(self.builder.module, kind, name)
+        return self.builder.call(function, args)
+
+    def address(self, span: Any, index: Any, elements: int = 1) -> Any:
+        """The address of `span[index]`, from which `elements` are about to be read or written."""
+        data, length = cgutils.unpack_tuple(self.builder, span, 2)
+        if CHECK_BOUNDS:
+            for end in (index, self.builder.add(index, I64(elements - 1))):
+                cgutils.do_boundscheck(self.context, self.builder, end, length)
+        return self.builder.gep(data, [index], inbounds=True)
+
+
+def primitive(result: Any, *kinds: type, of: Any = None) -> Callable[[Callable[..., Any]], Any]:
+    """Make `write(call, *arguments)` a function for compiled code, or a case of the operator `of`.
+
+    `kinds` are the classes of the arguments' types. `result` is a type, or computes one from them.
+    """
+
+    def define(write: Callable[..., Any]) -> Any:
+        function = of or write
+
+        class Typing(AbstractTemplate):  # type: ignore[misc]
+            key = staticmethod(function)
+
+            def generic(self, args: Any, _keywords: Any) -> Any:
+                if len(args) != len(kinds) or not all(map(isinstance, args, kinds)):
+                    return None
+                args = [types.int64 if isinstance(arg, INTEGER) else arg for arg in args]
+                return (result if isinstance(result, types.Type) else result(*args))(*args)
+
+        def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+            value = write(Call(context, builder, signature), *values)
+            return context.get_dummy_value() if value is None else value
+
+        infer_global(function, types.Function(Typing))
+        lower_builtin(function, *kinds)(lower)
+        return write
+
+    return define

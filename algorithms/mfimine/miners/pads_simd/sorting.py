@@ -1,0 +1,48 @@
+"""A stable sort of 32-bit keys that carry a value each."""
+
+from mfimine.kernels.jit import routine, step
+from mfimine.miners.pads_simd.spans import Span
+from mfimine.miners.pads_simd.vectors import LANES, everywhere, lane_numbers, load, only, store
+
+RANKED = 64  # the longest input for the quadratic method, which has no branches to mispredict
+SPARE = 256  # the output for keys needs room for twice the length and this much more
+
+
+@step
+def sort_by(keys: Span, values: Span, length: int, to_keys: Span, to_values: Span) -> None:
+    """Sort from one pair of spans into another. The first pair may be overwritten."""
+    if length > RANKED:
+        _sort_by_digits(keys, values, length, to_keys, to_values)
+        return
+    ranks = to_keys + length
+    for first in range(0, length, LANES):
+        mine, places, rank = load(keys, first), lane_numbers() + first, everywhere(0)
+        for other in range(length):
+            wins_ties = only(everywhere(1), everywhere(other) < places)
+            rank += only(everywhere(1), everywhere(keys[other]) < mine + wins_ties)
+        store(ranks, first, rank)
+    for k in range(length):
+        to_keys[ranks[k]], to_values[ranks[k]] = keys[k], values[k]
+
+
+@routine
+def _sort_by_digits(keys: Span, values: Span, length: int, to_keys: Span, to_values: Span) -> None:
+    starts, largest = to_keys + length, 0
+    for k in range(length):
+        largest |= keys[k]
+    for shift in range(0, 32, 8):
+        for digit in range(SPARE):
+            starts[digit] = 0
+        for k in range(length):
+            starts[keys[k] >> shift & 255] += 1
+        start = 0
+        for digit in range(SPARE):
+            starts[digit], start = start, start + starts[digit]
+        for k in range(length):
+            digit = keys[k] >> shift & 255
+            to_keys[starts[digit]], to_values[starts[digit]] = keys[k], values[k]
+            starts[digit] += 1
+        if largest >> shift < SPARE:
+            return
+        for k in range(length):
+            keys[k], values[k] = to_keys[k], to_values[k]

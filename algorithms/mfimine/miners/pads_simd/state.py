@@ -1,0 +1,125 @@
+"""The arrays in which a search keeps everything, so that it can pause after any step.
+
+A node of the search tree has a *head*, the items chosen so far, and *candidates*, the other items
+that are frequent with it. The *tail* candidates may still join the head. The *excluded* ones were
+branched on earlier, and serve only to show that an itemset is not maximal. A candidate's *misses*
+are the head's transactions that lack it, and the *slack* is how many of those may still be lost.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from mfimine.kernels.jit import Record, Records, step
+from mfimine.miners.pads_simd.spans import Span
+
+LISTS, MATRIX = range(2)
+
+# A node with branches still to take. Its candidates stand in the order key pattern, branches,
+# excluded; so the child that takes candidate `b` has those before `b` as its tail, and those after
+# it excluded. No child depends on another.
+FRAME = np.dtype(
+    [
+        (name, np.int64)
+        for name in (
+            "next",  # the branches left are the candidates from `next` up to `end`
+            "end",
+            "size",  # the number of candidates
+            "first",  # where they start in `Workspace.candidates`
+            "head",  # the length of the head
+            "slack",
+            "kind",  # LISTS or MATRIX: how the node's transactions are stored
+            "data",  # where they start in `cells` or `words`
+            "mark",  # of lists: the place that ends each transaction
+            "width",  # of a matrix: the 64-bit words in use in each row
+            "stride",  # and the words from one row to the next
+            "cells_end",  # where the children's data may start
+            "words_end",
+        )
+    ]
+)
+
+ARENAS = ("frames", "candidates", "cells", "words", "gathered", "queue", "slots")
+CONTROL = np.dtype(
+    [
+        (name, np.int64)
+        for name in (
+            "depth",  # of the top frame; below 0 once the search is over
+            "allowance",  # work left before the next pause, in about nanoseconds
+            "room",  # items that may still be output before it
+            "families",  # output since the last one
+            "members",
+            "projections",
+            "checks",
+            *ARENAS,  # the length that each must grow to before the next step
+        )
+    ]
+)
+
+
+class Problem(NamedTuple):
+    """What no search changes, and all threads share."""
+
+    min_count: int
+    shortest: int  # lengths outside these are not wanted
+    longest: int
+    weighted: bool  # whether one bit of a matrix can stand for several transactions
+    cells: Span  # the root's transactions: one of these two is empty
+    words: Span
+
+
+class Candidates(NamedTuple):
+    """The candidates of all the frames on the stack."""
+
+    items: Span
+    misses: Span
+    fixed: Span  # in a matrix: the misses that have no bit. In lists: where the occurrences start.
+
+
+class Child(NamedTuple):
+    """The node being made: its candidates by their places in the parent, the tail first."""
+
+    head: Span
+    places: Span
+    misses: Span
+    spare_places: Span  # room for sorting
+    spare_misses: Span
+    excluded_places: Span  # until the length of the tail is known
+    excluded_misses: Span
+
+
+class Counts(NamedTuple):
+    """How much of each part of a Child is filled."""
+
+    head: int
+    tail: int
+    excluded: int
+
+
+class Output(NamedTuple):
+    """Itemsets in families; see `Families`."""
+
+    items: Span
+    item_starts: Span
+    member_starts: Span
+    dropped: Span
+    supports: Span
+
+
+class Workspace(NamedTuple):
+    control: Records  # one CONTROL record
+    frames: Records
+    candidates: Candidates
+    child: Child
+    output: Output
+    cells: Span  # the stack of lists
+    words: Span  # the stack of matrices
+    gathered: Span  # the transactions of a child of lists
+    tally: Span  # a number for each candidate of lists; zero between steps
+    queue: Span  # the nodes of a twig
+    slots: Span
+
+
+@step
+def spend(control: Record, work: int) -> None:
+    control.allowance -= work

@@ -1,0 +1,79 @@
+"""Tasks: stretches of the depth-first order, which any thread or machine can take up or split."""
+
+import time
+from typing import Any, NamedTuple
+
+from mfimine import job
+from mfimine.itemsets import Batch
+from mfimine.memory import Memory
+from mfimine.miners.pads_simd.explorer import Explorer, Task
+from mfimine.miners.pads_simd.root import Root, received
+
+SLICE_BYTES = 4 << 20
+
+
+class Slice(NamedTuple):
+    """The outcome of working on a task for a while."""
+
+    batches: list[Batch]
+    nbytes: int
+    projections: int
+    checks: int
+    rest: Task  # empty if the task is finished
+
+
+class Tree:
+    """A search tree. `explore` has no lasting effect, so a lost call can simply be made again."""
+
+    def __init__(self, root: Root, counting: bool, memory: Memory) -> None:
+        self.root, self._counting, self._memory = root, counting, memory
+        self._idle: list[Explorer] = []
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _received_tree, (self.root, self._counting)
+
+    def explore(self, task: Task, seconds: float) -> Slice:
+        """Work on `task` for about that long; if that is 0, up to the kernel's usual pause."""
+        deadline = time.perf_counter() + seconds
+        allowance = min(job.ALLOWANCE, int(seconds * 1e9)) or job.ALLOWANCE
+        try:
+            explorer = self._idle.pop()
+        except IndexError:
+            explorer = Explorer(self.root, self._memory, self._counting)
+        explorer.take_up(task)
+        batches: list[Batch] = []
+        nbytes = projections = checks = 0
+        while not batches or not (
+            explorer.done or nbytes > SLICE_BYTES or time.perf_counter() > deadline
+        ):
+            batch, more_projections, more_checks = explorer.advance(allowance)
+            batches.append(batch)
+            nbytes += 0 if self._counting else batch.nbytes
+            projections, checks = projections + more_projections, checks + more_checks
+        rest = _trimmed(explorer.task)
+        self._idle.append(explorer)
+        return Slice(batches, nbytes, projections, checks, rest)
+
+
+def _received_tree(root: Root, counting: bool) -> Tree:
+    return Tree(received(root), counting, Memory(None))
+
+
+def whole(root: Root) -> Task:
+    return (range(root.frame["end"][0]),)
+
+
+def split(task: Task) -> list[Task]:
+    """Two tasks that make up `task`, in order, cut as near the root as can be; or itself."""
+    depth = next(depth for depth, branches in enumerate(task) if branches)
+    path, branches, deeper = task[:depth], task[depth], task[depth + 1 :]
+    if not deeper and len(branches) == 1:
+        return [task]
+    half = len(branches) // 2
+    return [(*path, branches[:half], *deeper), (*path, branches[half:])]
+
+
+def _trimmed(task: Task) -> Task:
+    while task and not task[-1]:
+        task = task[:-1]
+    return task
