@@ -9,7 +9,7 @@ child's transactions at once, so that their various lengths cost no mispredicted
 from typing import NamedTuple
 
 from mfimine.kernels.bits import trailing_zeros
-from mfimine.kernels.jit import routine
+from mfimine.kernels.jit import routine, step
 from mfimine.miners.pads_simd.child import PRUNED, admit, first_lanes
 from mfimine.miners.pads_simd.matrix import Matrix, row_of
 from mfimine.miners.pads_simd.spans import Span
