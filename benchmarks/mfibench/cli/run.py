@@ -2,7 +2,8 @@
 
 import statistics
 from collections import Counter
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -11,6 +12,7 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 from typer import Argument, Exit, Option
 
+from mfibench.cli.scheduler import connect
 from mfibench.measure.driver import Driver
 from mfibench.measure.machine import this_commit
 from mfibench.measure.plan import make_plans
@@ -79,14 +81,15 @@ def _limits(**given: Any) -> dict[str, Any]:
     return {name: getattr(limits, name) for name in limits.model_fields_set}
 
 
-def _runner(scheduler: str | None, jobs: int, store: Store) -> AbstractContextManager[Runner]:
+@contextmanager
+def _runner(scheduler: str | None, jobs: int, store: Store) -> Iterator[Runner]:
     if scheduler is None:
-        return nullcontext(Local(jobs))
-    try:
-        from mfibench.measure.cluster import connect
-    except ImportError:
-        raise ValueError("--scheduler needs Dask: install mfibench's `cluster` extra.") from None
-    return connect(scheduler, store.environment)
+        yield Local(jobs)
+        return
+    with connect(scheduler) as client:
+        from mfibench.measure.cluster import Cluster
+
+        yield Cluster(client, store.environment)
 
 
 def _run(driver: Driver) -> None:

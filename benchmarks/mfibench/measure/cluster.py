@@ -21,7 +21,6 @@ from mfibench.measure.results import Machine, Row
 from mfibench.measure.runners import Task
 from mfimine import Database
 
-CONNECT_SECONDS = 10
 WORKER_WAIT_SECONDS = 60
 POLL_SECONDS = 0.25
 ATTEMPTS = 4
@@ -39,6 +38,7 @@ class Cluster:
     """A `Runner` on the workers with one model of CPU: `preferred`'s, or else the commonest."""
 
     def __init__(self, client: Any, preferred: Machine | None) -> None:
+        warnings.filterwarnings("ignore", "Sending large graph")  # a sample, once to each worker
         self._client = client
         self._lock = threading.Lock()
         self._known: dict[str, Machine] = {}  # by worker
@@ -114,13 +114,6 @@ class Cluster:
             raise ValueError(f"The worker {worker} needs this mfibench: {error}") from None
         future.cancel()
         raise _WorkerLostError(worker)
-
-
-@contextmanager
-def connect(address: str, preferred: Machine | None) -> Iterator[Cluster]:
-    warnings.filterwarnings("ignore", "Sending large graph")  # a sample, once to each worker
-    with dask.Client(address, timeout=CONNECT_SECONDS, set_as_default=False) as client:
-        yield Cluster(client, preferred)
 
 
 def _model(machine: Machine) -> tuple[str, str]:
