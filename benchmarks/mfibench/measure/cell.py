@@ -9,15 +9,13 @@ from typing import Any, TypeAlias
 
 import mfimine
 from mfibench.measure import snapshot
-from mfibench.measure.isolation import PYTHON, SETUP_SECONDS, Bench, bench
+from mfibench.measure.isolation import PYTHON, SETUP_SECONDS, Bench, bench, disturbed
 from mfibench.measure.programs import time_mine_command, time_program
 from mfibench.measure.results import Cell, Row
 from mfibench.studies.schema import Limits, Program, Variant
 
 Contender: TypeAlias = Variant | Program
 
-DISTURBED_SHARE = 0.9  # of the wall time, that the CPU time of an undisturbed run reaches
-DISTURBED_SECONDS = 0.002  # a smaller gap is within the cost of starting and reading the clocks
 DEFAULT_LIMITS = Limits()
 
 
@@ -45,9 +43,6 @@ def measure_cell(
         found = {"status": "out-of-memory"}
     elif found.get("seconds", 0) > limits.timeout:
         found = {"status": "timeout"}
-    if "seconds" in found:
-        idle = found["seconds"] - found["cpu_seconds"]
-        found["disturbed"] = idle > max(DISTURBED_SECONDS, (1 - DISTURBED_SHARE) * found["seconds"])
     found |= {name: round(value, 6) for name, value in found.items() if isinstance(value, float)}
     setting = {"rows": len(database), "timeout": limits.timeout, "max_memory": limits.max_memory}
     return Row.model_validate({"status": "ok"} | cell._asdict() | setting | found)
@@ -83,6 +78,7 @@ def _time_miner(
     found = outcome.failure() or outcome.result or {"status": "crashed", "note": "exit status 0"}
     if "seconds" in found:
         found["process_seconds"] = outcome.seconds
+        found["disturbed"] = disturbed(found["seconds"], found["cpu_seconds"])
         if outcome.processes > 1:  # the worker cannot see its children's memory
             found["peak_bytes"] = max(found["peak_bytes"], outcome.peak_bytes)
     return found

@@ -22,9 +22,15 @@ PYTHON = [sys.executable, "-P", "-m"]
 SETUP_SECONDS = 600  # for importing and compiling, which no cell's limits cover
 SETUP_BYTES = 1 << 31
 POLL_SECONDS = 0.1
+DISTURBED_SHARE = 0.9  # of the wall time, that the CPU time of an undisturbed run reaches
+DISTURBED_SECONDS = 0.002  # a smaller gap is within the cost of starting and reading the clocks
 
 # Asked while a command runs, for a driver on another machine, whose death closes no pipe here.
 still_wanted: ContextVar[Callable[[], bool]] = ContextVar("still_wanted", default=lambda: True)
+
+
+def disturbed(seconds: float, cpu_seconds: float) -> bool:
+    return seconds - cpu_seconds > max(DISTURBED_SECONDS, (1 - DISTURBED_SHARE) * seconds)
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from mfibench.measure.exchange import StrangeItemError, fimi_text, read_answer
-from mfibench.measure.isolation import PYTHON, SETUP_SECONDS, Bench, Outcome, bench
+from mfibench.measure.isolation import PYTHON, SETUP_SECONDS, Bench, Outcome, bench, disturbed
 from mfibench.measure.snapshot import tiny_databases
 from mfibench.studies.schema import Limits, Program
 from mfimine import Database, Fingerprint
@@ -46,13 +46,19 @@ def time_program(
     found = _fields(place, _run(place, program.command, database, min_count, limits), database)
     if "status" in found:
         return found
+    more = {}
     if program.out_optional:
         counting = _run(place, program.command[:-1], database, min_count, limits)
         printed = [] if counting.failure() else (place.folder / OUT).read_bytes().split()
         if b"%d" % found["itemsets"] in printed:
-            found["count_seconds"] = counting.seconds
+            more["count_seconds"] = counting
     reading = _run(place, program.command, database, len(database) + 1, limits)
-    return found if reading.failure() else found | {"read_seconds": reading.seconds}
+    if not reading.failure():
+        more["read_seconds"] = reading
+    for name, outcome in more.items():
+        found[name] = outcome.seconds
+        found["disturbed"] |= disturbed(outcome.seconds, outcome.cpu_seconds)
+    return found
 
 
 def time_mine_command(
@@ -102,5 +108,6 @@ def _fields(place: Bench, outcome: Outcome, database: Database) -> dict[str, Any
         "seconds": outcome.seconds,
         "process_seconds": outcome.seconds,
         "cpu_seconds": outcome.cpu_seconds,
+        "disturbed": disturbed(outcome.seconds, outcome.cpu_seconds),
         "peak_bytes": max(outcome.peak_bytes, outcome.own_peak_bytes),
     }
