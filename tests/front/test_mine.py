@@ -88,6 +88,17 @@ def test_bad_usage_gets_one_message(cli, arguments, message):
     assert Path("data.dat").read_text() == TEXT
 
 
+def test_a_scheduler_gives_the_same_output(cli):
+    distributed = pytest.importorskip("distributed")
+    arguments = ("mine", "chess", "--min-count", 1598)
+    settings = {"host": "127.0.0.1", "protocol": "tcp", "dashboard_address": None}
+    with distributed.LocalCluster(n_workers=1, processes=False, **settings) as cluster:
+        spread = cli(*arguments, "--scheduler", cluster.scheduler_address)
+        assert cluster.scheduler.n_tasks > 0
+    assert spread.out.count("\n") == 11_463
+    assert spread.out == cli(*arguments).out
+
+
 def test_standard_input_and_light_imports():
     run = subprocess.run(
         [sys.executable, "-X", "importtime", *COMMAND[1:], "-", "--min-count=3"],

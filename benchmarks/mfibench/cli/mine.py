@@ -20,6 +20,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 import mfimine
+from mfibench.cli.scheduler import connect
 
 PROGRESS_SECONDS = 0.25
 STDIN, STDOUT = 0, 1
@@ -97,7 +98,8 @@ def command(
     _note(f"Read {database.layout}: {len(database):,} rows, {database.n_items:,} items.")
 
     prints_itemsets = not (count or output) and sys.stdout.isatty()
-    with _cluster(scheduler) as client, _running(quiet=prints_itemsets) as progress:
+    cluster = nullcontext() if scheduler is None else connect(scheduler)
+    with cluster as client, _running(quiet=prints_itemsets) as progress:
         search = mfimine.Search(
             database,
             support,
@@ -180,16 +182,6 @@ def _labels(texts: list[str], database: mfimine.Database) -> list[Any]:
         if text not in known:
             _note(f"No row holds {text!r}, so no itemset does.")
     return [known.get(text, text) for text in texts]
-
-
-def _cluster(address: str | None) -> AbstractContextManager[Any]:
-    if address is None:
-        return nullcontext()
-    try:
-        from distributed import Client
-    except ImportError:
-        raise ValueError("--scheduler needs Dask: install mfibench's `cluster` extra.") from None
-    return Client(address, timeout=10, set_as_default=False)  # type: ignore[no-untyped-call]
 
 
 @contextmanager
