@@ -13,6 +13,7 @@ from mfibench.measure.results import (
     Definition,
     FigureRecord,
     Point,
+    StoredStudy,
 )
 from mfibench.measure.shelf import Sample, Shelf, dataset_record
 from mfibench.studies.names import resolved, stored_name
@@ -66,13 +67,14 @@ class Plan:
         found = (grid.points(name, self.records[name].rows) for name in grid.supports)
         return list(dict.fromkeys(point for points in found for point in points))
 
-    def definition(self, earlier: Definition | None) -> Definition:
+    def definition(self, earlier: StoredStudy | None) -> Definition:
         """What `earlier` knew of unloaded data, and of algorithms added to it, is kept."""
-        earlier = earlier or Definition(name=self.study.name)
+        earlier = earlier or StoredStudy(name=self.study.name)
         kept = {
             name: record
             for name, record in earlier.algorithms.items()
             if record.added and name not in self.contenders
+            if any(row.algorithm == name for row in earlier.rows)
         }
         algorithms = {
             name: AlgorithmRecord(**_describe(contender), added=name in self.added)

@@ -13,6 +13,8 @@ from mfibench.measure.snapshot import tiny_databases
 from mfibench.studies.schema import Limits, Variant
 from mfimine import Database, find_algorithm
 
+COMPILED_SECONDS = 3  # a warm-up that takes longer is worth a line of progress
+
 
 class Task(NamedTuple):
     cell: Cell
@@ -47,10 +49,14 @@ def compile_miners(contenders: Iterable[Contender]) -> None:
     """Fill the compile cache on all cores at once, where the first cells would do it in turn."""
     variants = [contender for contender in contenders if isinstance(contender, Variant)]
     algorithms = [find_algorithm(name) for name in dict.fromkeys(v.algorithm for v in variants)]
-    names = {a.target: a.name for a in algorithms if a.built_in}.values()
+    names = {a.target: a.name for a in reversed(algorithms) if a.built_in}
     if min(len(names), cores := len(usable_cores())) < 2:
         return
-    logging.getLogger("mfibench").warning("Warming up the miners. The first time, this compiles.")
+    log = logging.getLogger("mfibench")
+    log.warning("Warming up the miners. The first time, each compiles for some seconds.")
     tiny, min_count = tiny_databases()[0]
+    cells = [Cell("tiny", 1, name, min_count) for name in names.values()]
     with ThreadPool(cores) as pool:
-        pool.map(lambda name: measure_cell(Cell("", 1, name, min_count), tiny), names, chunksize=1)
+        for row in pool.imap_unordered(lambda cell: measure_cell(cell, tiny), cells):
+            if (row.process_seconds or 0) > COMPILED_SECONDS:
+                log.warning("%s is ready, after %.0f s.", row.algorithm, row.process_seconds)

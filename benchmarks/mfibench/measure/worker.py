@@ -61,12 +61,15 @@ class Worker(event.Listener):  # type: ignore[misc]
         algorithm = mfimine.find_algorithm(self.request["algorithm"])
         algorithm.miner(self.request["options"])
         database = snapshot.restore(self.folder)
-        if algorithm.built_in:  # numba would spend a quarter of the start-up on finding BLAS
+        warm_ups = snapshot.tiny_databases()
+        if algorithm.built_in:
+            warm_ups += snapshot.small_databases()
+            # numba would spend a quarter of the start-up on finding BLAS, which they do not use.
             sys.modules["scipy.linalg"] = None  # type: ignore[assignment]
         else:
             gc.enable()
         self.allow(max(self.request["timeout"], LEAST_WARM_UP_SECONDS))
-        for tiny, min_count in snapshot.tiny_databases():
+        for tiny, min_count in warm_ups:
             self.mine(tiny, min_count, max_memory=None)
         gc.freeze()  # or a collection inside the clock would walk all of numba
         gc.enable()
