@@ -1,0 +1,179 @@
+"""FP-trees with the array technique (Han, Pei and Yin, 2000; Grahne and Zhu, 2003).
+
+The array holds the support of each pair among a tree's first 64 items, so the tail under such an
+item is read from its row. The tail under a later item is counted from its paths: a full array would
+grow with the square of the items, and on sparse data hold little but zeros.
+"""
+
+from collections.abc import Callable
+from typing import Any, cast
+
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic
+
+from mfimine.kernels.bits import at, trailing_zeros
+from mfimine.kernels.channel import Channel, has_room, must_pause, spend
+from mfimine.kernels.jit import Array, Record, Records, step
+from mfimine.kernels.prefix_tree import (
+    NARROW,
+    Forest,
+    extend,
+    insert,
+    make_nodes,
+    slots_for,
+    sort,
+    waiting,
+)
+from mfimine.kernels.tree_state import ABSENT, Rows, Trees
+
+LANES = 16
+
+
+def _add_where(_typing: Any, counts: Any, start: Any, bits: Any, count: Any) -> Any:
+    def emit(context: Any, builder: Any, _signature: Any, args: Any) -> None:
+        vector = ir.VectorType(ir.IntType(32), LANES)
+        zeros = ir.Constant(vector, None)
+        data = context.make_array(counts)(context, builder, args[0]).data
+        address = builder.bitcast(builder.gep(data, [args[1]]), vector.as_pointer())
+        chosen = builder.bitcast(
+            builder.trunc(args[2], ir.IntType(LANES)), ir.VectorType(ir.IntType(1), LANES)
+        )
+        first = builder.insert_element(zeros, args[3], ir.IntType(32)(0))
+        added = builder.select(chosen, builder.shuffle_vector(first, zeros, zeros), zeros)
+        builder.store(builder.add(builder.load(address, align=4), added), address, align=4)
+
+    return types.void(counts, types.int64, types.int64, types.int32), emit
+
+
+# `counts[start + k] += count` for each bit k among the low LANES of `bits`, in one vector step.
+add_where = cast(Callable[[Array, int, int, int], None], intrinsic(_add_where))
+
+
+@step
+def row_length(level: Record) -> int:
+    return int((min(level.size, NARROW) + LANES - 1) & -LANES)
+
+
+@step
+def read_rows(trees: Trees, rows: Rows, channel: Channel) -> bool:
+    """Insert the database's rows into the first FP-tree. False means pause."""
+    forest, node = trees.forest, trees.node[0]
+    top = forest.top[0]
+    while node.rows_read < len(rows.starts) - 1:
+        start, stop = rows.starts[node.rows_read], rows.starts[node.rows_read + 1]
+        if must_pause(channel) or not (
+            has_room(channel, forest.paths, len(rows.starts))
+            and has_room(channel, forest.wide, top.wide + stop - start)
+        ):
+            return False
+        bits, end = 0, top.wide
+        for position in range(start, stop):
+            name = rows.names[rows.items[at(position)]]
+            if name != ABSENT:
+                bits, end = extend(forest.wide, bits, end, name)
+        spend(channel, 10 + stop - start + 20 * (end - top.wide))
+        insert(forest, trees.levels[0].fp_tree, bits, end, 1)
+        node.rows_read += 1
+    return True
+
+
+@step
+def grow_item(forest: Forest, tree: int, item: int, channel: Channel) -> bool:
+    """Push the nodes of `item`. False means pause, with nothing changed."""
+    size = waiting(forest, tree, item)
+    if not (
+        has_room(channel, forest.paths, forest.top[0].paths + size)
+        and has_room(channel, forest.slots, slots_for(size))
+    ):
+        return False
+    spend(channel, 10 + make_nodes(forest, tree, item))
+    return True
+
+
+@step
+def build(trees: Trees, level: Record, channel: Channel) -> bool:
+    """Make the FP-tree's nodes from its inserted paths, and fill the array. False means pause."""
+    top = trees.forest.top[0]
+    while level.built > level.counted:
+        item, first = level.built - 1, top.paths
+        if must_pause(channel) or not grow_item(trees.forest, level.fp_tree, item, channel):
+            return False
+        header = trees.headers[at(level.header + item)]
+        header.first, header.last = first, top.paths
+        if item < NARROW:
+            row = level.array + item * row_length(level)
+            _count_bits(trees.forest.paths, first, top.paths, item, trees.array, row)
+        level.built = item
+    return True
+
+
+@step
+def _count_bits(paths: Records, first: int, last: int, size: int, counts: Array, row: int) -> None:
+    """Set `counts[row + item]` to the support in `paths[first:last]` of each item below `size`."""
+    for item in range(0, size, LANES):
+        for lane in range(LANES):
+            counts[at(row + item + lane)] = 0
+        for place in range(first, last):
+            path = paths[at(place)]
+            add_where(counts, row + item, path.bits >> item, path.count)
+
+
+@step
+def count_items(trees: Trees, level: Record, channel: Channel) -> int:
+    """Scan the node's paths into `supports`. Lists the wide items seen in `spare`: how many?"""
+    node, paths, wide = trees.node[0], trees.forest.paths, trees.forest.wide
+    _count_bits(paths, node.first, node.last, min(level.item, NARROW), trees.supports, 0)
+    if level.item <= NARROW:
+        return 0
+    node.stamp += 1
+    stamp, seen = node.stamp, 0
+    for place in range(node.first, node.last):
+        path = paths[at(place)]
+        for position in range(path.start, path.end):
+            item = at(wide[at(position)])
+            is_new = trees.marks[item] != stamp
+            trees.marks[item], trees.spare[at(seen)] = stamp, item
+            trees.supports[item] = trees.supports[item] * (not is_new) + path.count
+            seen += is_new
+        spend(channel, 5 * (path.end - path.start))
+    return seen
+
+
+@step
+def find_tail(trees: Trees, level: Record, channel: Channel) -> None:
+    """Set the tail to the items before `level.item` that are frequent together with the head."""
+    node, tail, supports = trees.node[0], trees.tail, trees.supports
+    min_count, size, seen = node.min_count, 0, 0
+    counts, row = trees.array, level.array + level.item * row_length(level)
+    if level.item >= NARROW:
+        counts, row, seen = supports, 0, count_items(trees, level, channel)
+    for item in range(level.expanded, min(level.item, NARROW)):
+        support = counts[at(row + item)]
+        tail[at(size)], supports[at(item)] = item, support
+        size += support >= min_count
+    if seen:
+        narrow = size
+        for position in range(seen):
+            item = trees.spare[at(position)]
+            tail[at(size)] = item
+            size += item >= level.expanded and supports[at(item)] >= min_count
+        sort(tail, narrow, size)
+    node.tail_size = size
+
+
+@step
+def single_prefix(forest: Forest, first: int, last: int, size: int) -> int:
+    """How many of a tree's `size` items precede any branching, given its `paths[first:last]`."""
+    for place in range(first, last):
+        path = forest.paths[at(place)]
+        unbroken = trailing_zeros(~path.bits)
+        if unbroken < NARROW:
+            branches = path.bits >> unbroken != 0 or path.end > path.start
+        else:
+            position = path.start + 0
+            while position < path.end and forest.wide[at(position)] == unbroken:
+                position, unbroken = position + 1, unbroken + 1
+            branches = position < path.end
+        size = min(size, unbroken if branches else size)
+    return size

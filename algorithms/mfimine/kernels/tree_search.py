@@ -1,0 +1,95 @@
+"""The depth-first walk that FPMax* and PADS share, so that they differ in their search alone.
+
+while next_node(trees, rows, channel):
+    ...                  # output at most one MFI; then `close`, `descend`, or stay at the node
+return is_finished(trees)
+"""
+
+from mfimine.kernels.bits import at
+from mfimine.kernels.channel import Channel, must_pause, spend
+from mfimine.kernels.fp_tree import build, find_tail, grow_item, read_rows
+from mfimine.kernels.jit import Record, step
+from mfimine.kernels.mfi_tree import absorb
+from mfimine.kernels.projection import has_room_to_project
+from mfimine.kernels.tree_state import Rows, Trees
+
+
+@step
+def next_node(trees: Trees, rows: Rows, channel: Channel) -> bool:
+    """Open the next node, with room to project it. False if the search must pause or is over."""
+    node = trees.node[0]
+    going = read_rows(trees, rows, channel)
+    while going and node.depth >= 0 and not must_pause(channel):
+        level = trees.levels[at(node.depth)]
+        if node.open:
+            return has_room_to_project(trees, level, channel)
+        if level.built > level.counted:
+            going = build(trees, level, channel)
+        elif level.item <= level.promising:
+            node.depth -= 1
+            if node.depth >= 0:
+                close(trees, trees.levels[at(node.depth)])
+        elif level.absorbed < node.found_size:
+            going = absorb(trees, level, channel)
+        else:
+            going = _open_next_item(trees, level, channel)
+    return False
+
+
+@step
+def _open_next_item(trees: Trees, level: Record, channel: Channel) -> bool:
+    node, top = trees.node[0], trees.forest.top[0]
+    level.paths_top, level.wide_top = top.paths, top.wide
+    if not grow_item(trees.forest, level.mfi_tree, level.item - 1, channel):
+        return False
+    level.item -= 1
+    if node.depth == 0:
+        node.found_size = level.absorbed = 0  # no tree is left to absorb them
+    header = trees.headers[at(level.header + level.item)]
+    node.head_size = level.head_size + level.expanded
+    add_to_head(trees, level, level.item)
+    node.support, node.first, node.last = header.support, header.first, header.last
+    node.first_mfi, node.last_mfi = level.paths_top, top.paths
+    find_tail(trees, level, channel)
+    spend(channel, 100 + 10 * node.tail_size)
+    node.open = True
+    return True
+
+
+@step
+def add_to_head(trees: Trees, level: Record, item: int) -> None:
+    node = trees.node[0]
+    trees.head[at(node.head_size)] = trees.headers[at(level.header + item)].name
+    node.head_size += 1
+
+
+@step
+def close(trees: Trees, level: Record) -> None:
+    """Finish the search under `level.item`, and free what it used."""
+    top = trees.forest.top[0]
+    top.paths, top.wide = level.paths_top, level.wide_top
+    trees.node[0].open = False
+
+
+@step
+def close_covered(trees: Trees, level: Record) -> None:
+    """Close a node whose head and tail lie within one MFI.
+
+    If they take in all the items that the level has left, that MFI covers the later nodes too.
+    """
+    node = trees.node[0]
+    if node.head_size + node.tail_size == level.head_size + level.item + 1:
+        level.item = 0
+    close(trees, level)
+
+
+@step
+def descend(trees: Trees) -> None:
+    """Go on in the level that the open node was projected to."""
+    node = trees.node[0]
+    node.depth, node.open = node.depth + 1, False
+
+
+@step
+def is_finished(trees: Trees) -> bool:
+    return bool(trees.node[0].depth < 0)

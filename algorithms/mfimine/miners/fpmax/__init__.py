@@ -1,0 +1,38 @@
+"""FPMax*: Grahne and Zhu, "Efficiently using prefix-trees in mining frequent itemsets", 2003."""
+
+from collections.abc import Iterator
+
+from mfimine.itemsets import Itemsets
+from mfimine.job import Job
+from mfimine.kernels.bits import at
+from mfimine.kernels.channel import Channel
+from mfimine.kernels.jit import kernel
+from mfimine.kernels.mfi_tree import best_cover, output
+from mfimine.kernels.projection import new_level, project_fp_tree, project_mfi_tree
+from mfimine.kernels.tree_search import close_covered, descend, is_finished, next_node
+from mfimine.kernels.tree_state import ABSENT, Rows, Trees, run_on_trees
+
+
+def mine(job: Job) -> Iterator[Itemsets]:
+    return run_on_trees(job, _search)
+
+
+@kernel
+def _search(trees: Trees, rows: Rows, channel: Channel) -> bool:
+    node, tail = trees.node[0], trees.tail
+    while next_node(trees, rows, channel):
+        level, size = trees.levels[at(node.depth)], node.tail_size
+        covered, _ = best_cover(trees, tail, size, channel)
+        if covered < size:  # else lookahead prunes the node
+            support = node.support
+            if size > 0:
+                child = new_level(trees, level, ABSENT)
+                is_single_path = project_fp_tree(trees, level, child, channel) == size
+                if not is_single_path:
+                    project_mfi_tree(trees, level, child, channel)
+                    descend(trees)
+                    continue
+                support = trees.headers[at(child.header + size - 1)].support
+            output(trees, tail, size, support, channel)
+        close_covered(trees, level)
+    return is_finished(trees)
