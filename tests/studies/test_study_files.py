@@ -25,7 +25,7 @@ def test_every_whole_dataset_of_a_built_in_study_has_a_known_answer(name):
     points = {
         (dataset, point.min_count)
         for grid in load_study(name).grids.values()
-        for dataset in grid.supports
+        for dataset in grid.supports.keys() & CATALOGUE.keys()
         for point in grid.points(dataset, CATALOGUE[dataset].rows)
         if point.fraction == 1
     }

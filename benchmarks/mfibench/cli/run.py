@@ -21,7 +21,7 @@ from mfibench.measure.reuse import by_cell
 from mfibench.measure.runners import Local, Runner, compile_miners
 from mfibench.measure.shelf import Shelf
 from mfibench.measure.store import Store, open_store
-from mfibench.studies import Limits, load_study
+from mfibench.studies import Limits, built_in_studies, load_study
 
 console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
 
@@ -29,7 +29,7 @@ console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_
 def command(
     studies: Annotated[
         list[str] | None,
-        Argument(help="quick (the default), thesis, hbmfi, ablation, overview, peers, or a file."),
+        Argument(help=f"A TOML file, or one of {', '.join(built_in_studies())}."),
     ] = None,
     label: Annotated[str, Option(help="The folder under results/ to store in.")] = "local",
     out: Annotated[Path, Option(help="The folder that holds results/.")] = Path(),
@@ -44,7 +44,7 @@ def command(
     jobs: Annotated[int, Option(help="Cells at a time, each on its own core.", min=1)] = 1,
     scheduler: Annotated[str | None, Option(help="The address of a Dask scheduler.")] = None,
 ) -> None:
-    """Measure studies. The same command again measures only what is missing."""
+    """Measure studies, by default `quick`. The same command again measures only what is missing."""
     label_folder(out, label)
     limits = _limits(timeout=timeout, max_memory=max_memory, repeats=repeats)
     loaded = list(map(load_study, dict.fromkeys(studies or ["quick"])))

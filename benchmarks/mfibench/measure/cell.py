@@ -25,13 +25,15 @@ def measure_cell(
     contender: Contender | None = None,
     limits: Limits = DEFAULT_LIMITS,
     core: int | None = None,
+    library: Path | None = None,
 ) -> Row:
     """Run `contender`, by default the cell's algorithm, on `database`, the cell's sample.
 
-    A failure is a status. The caller checks `Row.answer`.
+    A failure is a status. The caller checks `Row.answer`. `library` is a folder whose `mfimine`
+    runs in place of the installed one.
     """
     contender = contender or Variant(algorithm=cell.algorithm)
-    with bench(core) as place:
+    with bench(core, library) as place:
         if isinstance(contender, Program):
             found = time_program(place, contender, database, cell.min_count, limits)
         elif contender.whole_process:

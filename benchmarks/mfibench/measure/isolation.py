@@ -60,6 +60,7 @@ class Outcome:
 class Bench:
     core: int
     folder: Path
+    library: Path | None = None  # comes first on the command's Python path
 
     def run(
         self,
@@ -86,6 +87,7 @@ class Bench:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             start_new_session=True,
+            env=environment_with(self.library) if self.library else None,
         ) as supervisor:
             assert supervisor.stdin
             assert supervisor.stdout
@@ -100,11 +102,17 @@ class Bench:
         return outcome
 
 
+def environment_with(library: Path) -> dict[str, str]:
+    """This process's environment, in which Python looks in `library` first."""
+    path = filter(None, [str(library), os.environ.get("PYTHONPATH")])
+    return os.environ | {"PYTHONPATH": os.pathsep.join(path)}
+
+
 @contextmanager
-def bench(core: int | None = None) -> Iterator[Bench]:
+def bench(core: int | None = None, library: Path | None = None) -> Iterator[Bench]:
     """Use `core`, or else wait for one that no other cell of this user is on."""
     with _claim(core) as claimed, tempfile.TemporaryDirectory(prefix="mfibench-") as folder:
-        yield Bench(claimed, Path(folder))
+        yield Bench(claimed, Path(folder), library)
 
 
 def usable_cores() -> dict[int, str]:

@@ -77,6 +77,7 @@ class Row(BaseModel):
     commit: str = ""
     code: str = ""  # hashes of the miner and of the sample
     data: str = ""
+    blocked_seconds: float = Field(default=0, exclude=True)  # asleep, not waiting for the core
     printed: str = Field(default="", exclude=True)  # a failed run's last words; never stored
 
     @property

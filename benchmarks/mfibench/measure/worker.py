@@ -89,10 +89,14 @@ class Worker(event.Listener):  # type: ignore[misc]
         with PeakMemory() as memory:
             self.compiled_at = None
             self.allow(self.request["timeout"] + GRACE_SECONDS, memory.baseline)
+            sleeps, queued = _waits()
             cpu_started, started = _cpu_seconds(), time.perf_counter()
             answer, stats = self.mine(database, min_count, max_memory=max_memory, progress=progress)
             seconds, cpu_seconds = time.perf_counter() - started, _cpu_seconds() - cpu_started
         figures = {"seconds": seconds, "cpu_seconds": cpu_seconds, "peak_bytes": memory.bytes}
+        sleeps_after, queued_after = _waits()
+        if sleeps_after > sleeps:
+            figures["blocked_seconds"] = max(0, seconds - cpu_seconds - (queued_after - queued))
         return figures | answer._asdict() | asdict(stats)
 
     def mine(
@@ -111,6 +115,13 @@ class Worker(event.Listener):  # type: ignore[misc]
 def _cpu_seconds() -> float:
     children = resource.getrusage(resource.RUSAGE_CHILDREN)
     return time.process_time() + children.ru_utime + children.ru_stime
+
+
+def _waits() -> tuple[int, float]:
+    """How often this thread has slept, and its seconds in the core's queue, if Linux tells."""
+    account = Path("/proc/thread-self/schedstat")
+    queued = int(account.read_text().split()[1]) / 1e9 if account.exists() else 0
+    return (resource.getrusage(resource.RUSAGE_THREAD).ru_nvcsw, queued) if queued else (0, 0)
 
 
 def main() -> None:
