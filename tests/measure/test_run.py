@@ -64,7 +64,7 @@ def run(tmp_path, write, monkeypatch):
     write("own.toml", STUDY)
     harness = Harness(tmp_path)
     monkeypatch.setattr(runners, "measure_cell", harness.measure_cell)
-    monkeypatch.setattr(cli, "compile_miners", lambda _: None)
+    monkeypatch.setattr(runners.Local, "warm_up", lambda *_: None)
     return harness
 
 

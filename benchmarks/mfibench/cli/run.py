@@ -18,7 +18,7 @@ from mfibench.measure.machine import this_commit
 from mfibench.measure.plan import make_plans
 from mfibench.measure.results import Row, label_folder
 from mfibench.measure.reuse import by_cell
-from mfibench.measure.runners import Local, Runner, compile_miners
+from mfibench.measure.runners import Local, Runner
 from mfibench.measure.shelf import Shelf
 from mfibench.measure.store import Store, open_store
 from mfibench.studies import Limits, built_in_studies, load_study
@@ -61,8 +61,7 @@ def command(
             driver = Driver(plan, store, runner, commit)
             for note in driver.prepare():
                 console.print(note)
-            if not scheduler:
-                compile_miners([plan.contenders[cell.algorithm] for cell, _ in driver.pending()])
+            runner.warm_up(plan.contenders[cell.algorithm] for cell, _ in driver.pending())
             _run(driver)
             wanted = set(plan.cells)
             rows += [row for row in driver.rows if row.cell in wanted]

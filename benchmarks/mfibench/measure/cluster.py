@@ -18,7 +18,7 @@ from mfibench.measure.cell import code_digest, measure_cell
 from mfibench.measure.isolation import still_wanted
 from mfibench.measure.machine import identity, this_machine
 from mfibench.measure.results import Machine, Row
-from mfibench.measure.runners import Task
+from mfibench.measure.runners import Runner, Task
 from mfimine import Database
 
 WORKER_WAIT_SECONDS = 60
@@ -34,8 +34,8 @@ class _WorkerLostError(OSError):
     pass
 
 
-class Cluster:
-    """A `Runner` on the workers with one model of CPU: `preferred`'s, or else the commonest."""
+class Cluster(Runner):
+    """Uses the workers with one model of CPU: `preferred`'s, or else the commonest."""
 
     def __init__(self, client: Any, preferred: Machine | None) -> None:
         warnings.filterwarnings("ignore", "Sending large graph")  # a sample, once to each worker

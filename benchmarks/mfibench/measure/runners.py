@@ -28,35 +28,42 @@ class Runner(Protocol):
     machines: dict[str, Machine]  # by identity, all with one model of CPU
     slots: int  # how many threads may call `measure` at once
 
+    def warm_up(self, contenders: Iterable[Contender]) -> None:
+        """Optional work ahead of these contenders' cells."""
+        return None
+
     def measure(self, task: Task, database: Database) -> Row:
         """One repeat, with its machine filled in."""
 
 
-class Local:
+class Local(Runner):
     def __init__(self, jobs: int = 1) -> None:
         if jobs > (cores := len(usable_cores())):
             raise ValueError(f"--jobs {jobs} needs as many cores, and there are {cores}.")
         self.slots = jobs
         self._identity = identity(this_machine())
         self.machines = {self._identity: this_machine()}
+        self._warm: set[str] = set()
+
+    def warm_up(self, contenders: Iterable[Contender]) -> None:
+        """Fill the compile cache on all cores at once, where the first cells would in turn."""
+        names = [each.algorithm for each in contenders if isinstance(each, Variant)]
+        cold = []
+        for algorithm in map(find_algorithm, dict.fromkeys(names)):
+            if algorithm.built_in and algorithm.target not in self._warm:
+                cold.append(algorithm.name)
+                self._warm.add(algorithm.target)
+        if min(len(cold), cores := len(usable_cores())) < 2:
+            return
+        log = logging.getLogger("mfibench")
+        log.warning("Warming up the miners. The first time, each compiles for some seconds.")
+        tiny, min_count = tiny_databases()[0]
+        cells = [Cell("tiny", 1, name, min_count) for name in cold]
+        with ThreadPool(cores) as pool:
+            for row in pool.imap_unordered(lambda cell: measure_cell(cell, tiny), cells):
+                if (row.process_seconds or 0) > COMPILED_SECONDS:
+                    log.warning("%s is ready, after %.0f s.", row.algorithm, row.process_seconds)
 
     def measure(self, task: Task, database: Database) -> Row:
         row = measure_cell(task.cell, database, task.contender, task.limits)
         return row.model_copy(update={"machine": self._identity})
-
-
-def compile_miners(contenders: Iterable[Contender]) -> None:
-    """Fill the compile cache on all cores at once, where the first cells would do it in turn."""
-    variants = [contender for contender in contenders if isinstance(contender, Variant)]
-    algorithms = [find_algorithm(name) for name in dict.fromkeys(v.algorithm for v in variants)]
-    names = {a.target: a.name for a in reversed(algorithms) if a.built_in}
-    if min(len(names), cores := len(usable_cores())) < 2:
-        return
-    log = logging.getLogger("mfibench")
-    log.warning("Warming up the miners. The first time, each compiles for some seconds.")
-    tiny, min_count = tiny_databases()[0]
-    cells = [Cell("tiny", 1, name, min_count) for name in names.values()]
-    with ThreadPool(cores) as pool:
-        for row in pool.imap_unordered(lambda cell: measure_cell(cell, tiny), cells):
-            if (row.process_seconds or 0) > COMPILED_SECONDS:
-                log.warning("%s is ready, after %.0f s.", row.algorithm, row.process_seconds)
