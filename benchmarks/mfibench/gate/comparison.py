@@ -1,0 +1,117 @@
+"""Measuring each cell as often as it takes to tell whether it has changed."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from mfibench.gate.rules import DOUBTFUL_TIME, EXACT, MEMORY, NOISY, Finding, Rule, changed
+from mfibench.gate.suite import COMMITTED, Suite
+from mfibench.measure.results import Cell, Row
+
+PAIRS = 3  # in one measurement, of which the median counts
+COMPILING_SECONDS = 5  # a worker that took longer to start did not run beside the other
+
+
+class Pair(NamedTuple):
+    base: Row
+    head: Row
+
+
+class _HeadFailedError(Exception):
+    """Its argument is the finding."""
+
+
+class _BaseFailedError(Exception):
+    """Its arguments are the reason, and the row of the working tree."""
+
+
+class Comparison:
+    """`run` gives a cell's rows: the base's, if there is a base, and then the working tree's."""
+
+    def __init__(self, suite: Suite, run: Callable[[Cell], list[Row]]) -> None:
+        self.suite, self._run = suite, run
+        self.findings: list[Finding] = []
+        self.compared: dict[Cell, Pair] = {}  # the first pair of each cell that both sides ran
+        self.not_compared: dict[Cell, str] = {}  # why; these are held to the committed values
+        self.suspects: dict[Cell, dict[Rule, Pair]] = {}  # changed in the first measurement
+
+    def measure(self, cell: Cell) -> None:
+        if cell not in self.suite.committed:
+            note = f"{COMMITTED} lacks this benchmark; run `make expected`"
+            self.findings.append(Finding(cell, "answer", note=note))
+            return
+        with self._recording_failures(cell):
+            pair = self._pair(cell)
+            if any(map(_compiled, pair)):
+                pair = self._pair(cell)
+            self.compared[cell] = pair
+            self.findings += [finding for rule in EXACT for finding in changed(rule, *pair)]
+            if not (DOUBTFUL_TIME.direction(*pair) or MEMORY.direction(*pair)):
+                return
+            if moved := _moved([pair, *(self._pair(cell) for _ in range(PAIRS - 1))]):
+                self.suspects[cell] = moved
+
+    def confirm(self, cell: Cell) -> None:
+        """Measure a suspect again. Only what moves the same way both times is a finding."""
+        first = self.suspects[cell]
+        with self._recording_failures(cell):
+            for rule, pair in _moved([self._pair(cell) for _ in range(PAIRS)]).items():
+                if rule in first and rule.direction(*first[rule]) == rule.direction(*pair):
+                    note = f"{rule.ratio(*first[rule]):.2f}x in the first measurement"
+                    self.findings += changed(rule, *pair, note)
+
+    def outdated(self) -> list[Cell]:
+        """The compared cells whose committed counters are not the working tree's."""
+        return [
+            cell
+            for cell, pair in self.compared.items()
+            if any(rule.direction(self.suite.committed[cell], pair.head) for rule in EXACT)
+        ]
+
+    def _pair(self, cell: Cell) -> Pair:
+        rows = self._run(cell)
+        if any(row.status != "ok" for row in rows):  # which may be the machine's doing
+            rows = self._run(cell)
+        *bases, head = rows
+        if fault := self._fault(head):
+            raise _HeadFailedError(fault)
+        if not bases:
+            raise _BaseFailedError("there is no base", head)
+        if fault := self._fault(bases[0]):
+            raise _BaseFailedError(f"on the base, {fault.note}", head)
+        return Pair(bases[0], head)
+
+    def _fault(self, row: Row) -> Finding | None:
+        if row.status != "ok":
+            cause = row.printed.strip().rpartition("\n")[2] or row.note
+            return Finding(row.cell, "run", note=f"{row.status}: {cause}".removesuffix(": "))
+        right = self.suite.answer(row.cell)
+        if right and row.answer == right:
+            return None
+        before, after = (f"{n:,} itemsets" for n in (right.itemsets if right else 0, row.itemsets))
+        return Finding(row.cell, "answer", "FAILED", before, after, note="the fingerprint is wrong")
+
+    @contextmanager
+    def _recording_failures(self, cell: Cell) -> Iterator[None]:
+        try:
+            yield
+        except _HeadFailedError as failure:
+            self.findings.append(failure.args[0])
+        except _BaseFailedError as failure:
+            self.not_compared[cell], head = failure.args
+            if not self.compared.pop(cell, None):  # else the counters have been judged
+                committed, note = self.suite.committed[cell], "against the committed value"
+                for rule in EXACT:
+                    self.findings += changed(rule, committed, head, note)
+
+
+def _compiled(row: Row) -> bool:
+    return (row.process_seconds or 0) - (row.seconds or 0) > COMPILING_SECONDS
+
+
+def _moved(pairs: list[Pair]) -> dict[Rule, Pair]:
+    """The noisy figures that have changed in their median pair, each with that pair."""
+    medians = {
+        rule: sorted(pairs, key=lambda pair: rule.ratio(*pair))[len(pairs) // 2] for rule in NOISY
+    }
+    return {rule: pair for rule, pair in medians.items() if rule.direction(*pair)}

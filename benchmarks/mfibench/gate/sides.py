@@ -1,0 +1,46 @@
+"""Running a cell on one or two versions of the library. The harness is the same for both."""
+
+import compileall
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from threading import Event
+
+from mfibench.gate.suite import Suite
+from mfibench.measure.cell import measure_cell
+from mfibench.measure.isolation import bench, environment_with, still_wanted
+from mfibench.measure.results import Cell, Row
+
+_WHERE = "import importlib.util as u; print(u.find_spec('mfimine').origin)"
+
+
+def prepare(library: Path) -> Path:
+    """Make sure that workers import this library, and from byte code, as they do the other."""
+    found = subprocess.check_output(
+        [sys.executable, "-P", "-c", _WHERE], env=environment_with(library), text=True
+    )
+    if not Path(found.strip()).is_relative_to(library):
+        raise OSError(f"Workers would run {found.strip()}, not the mfimine in {library}.")
+    compileall.compile_dir(library, quiet=2)
+    return library
+
+
+def run_together(suite: Suite, cell: Cell, libraries: list[Path]) -> list[Row]:
+    """One fresh worker for each library, all at once on one core.
+
+    The scheduler interleaves them every few milliseconds, so whatever slows the machine slows them
+    alike. Their wall times mean nothing.
+    """
+    request = (cell, suite.database(cell), suite.variant(cell), suite.study.limits)
+    abandoned = Event()
+
+    def run(library: Path) -> Row:
+        still_wanted.set(lambda: not abandoned.is_set())
+        return measure_cell(*request, place.core, library)
+
+    with bench() as place, ThreadPoolExecutor() as pool:
+        try:
+            return list(pool.map(run, libraries))
+        finally:
+            abandoned.set()  # so that Ctrl-C does not wait for a compilation
