@@ -3,7 +3,7 @@ VENV := .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 
-.PHONY: report test
+.PHONY: report test gate expected track
 
 report: $(VENV)/.runtime
 	$(BIN)/mfibench run quick
@@ -14,6 +14,17 @@ test: $(VENV)/.dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/pytest -n 2
+
+gate: $(VENV)/.runtime
+	$(BIN)/mfibench gate $(BASE) $(if $(MARKDOWN),--markdown "$(MARKDOWN)")
+
+expected: $(VENV)/.runtime
+	$(BIN)/mfibench gate --refresh
+
+track: $(VENV)/.runtime
+	$(BIN)/asv machine --yes
+	$(if $(MACHINE),$(BIN)/asv machine --yes --machine "$(MACHINE)")
+	$(BIN)/asv run --show-stderr $(if $(MACHINE),--machine "$(MACHINE)") 'HEAD^!'
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
