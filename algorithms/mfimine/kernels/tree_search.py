@@ -1,7 +1,7 @@
 """The depth-first walk that FPMax* and PADS share, so that they differ in their search alone.
 
 while next_node(trees, rows, channel):
-    ...                  # output at most one MFI; then `close`, `descend`, or stay at the node
+    ...    # output at most one MFI; then `close_covered`, `descend`, or stay at the node
 return is_finished(trees)
 """
 
@@ -27,8 +27,7 @@ def next_node(trees: Trees, rows: Rows, channel: Channel) -> bool:
             going = build(trees, level, channel)
         elif level.item <= level.promising:
             node.depth -= 1
-            if node.depth >= 0:
-                close(trees, trees.levels[at(node.depth)])
+            close(trees)
         elif level.absorbed < node.found_size:
             going = absorb(trees, level, channel)
         else:
@@ -64,23 +63,26 @@ def add_to_head(trees: Trees, level: Record, item: int) -> None:
 
 
 @step
-def close(trees: Trees, level: Record) -> None:
-    """Finish the search under `level.item`, and free what it used."""
-    top = trees.forest.top[0]
-    top.paths, top.wide = level.paths_top, level.wide_top
-    trees.node[0].open = False
+def close(trees: Trees) -> None:
+    """Finish the search under the deepest level's item, and free what it used."""
+    node, top = trees.node[0], trees.forest.top[0]
+    level = trees.levels[at(max(node.depth, 0))]
+    top.paths, top.wide, node.open = level.paths_top, level.wide_top, False
 
 
 @step
-def close_covered(trees: Trees, level: Record) -> None:
+def close_covered(trees: Trees) -> None:
     """Close a node whose head and tail lie within one MFI.
 
-    If they take in all the items that the level has left, that MFI covers the later nodes too.
+    Where they take in all the items that a level has left, that MFI covers the rest of the level.
     """
     node = trees.node[0]
-    if node.head_size + node.tail_size == level.head_size + level.item + 1:
-        level.item = 0
-    close(trees, level)
+    while node.depth >= 0:
+        level = trees.levels[at(node.depth)]
+        if node.head_size + node.tail_size <= level.head_size + level.item:
+            break
+        node.depth -= 1
+    close(trees)
 
 
 @step

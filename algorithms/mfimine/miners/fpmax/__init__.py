@@ -34,5 +34,5 @@ def _search(trees: Trees, rows: Rows, channel: Channel) -> bool:
                     continue
                 support = trees.headers[at(child.header + size - 1)].support
             output(trees, tail, size, support, channel)
-        close_covered(trees, level)
+        close_covered(trees)
     return is_finished(trees)

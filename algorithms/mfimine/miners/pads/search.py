@@ -43,7 +43,7 @@ def search(trees: Trees, rows: Rows, use: Switches, tally: Records, channel: Cha
                 covered, key_pattern = 0, ABSENT
 
         if covered == size:
-            close_covered(trees, level)
+            close_covered(trees)
         elif use.head_growth and covered == size - 1:
             _grow_head(trees, level, key_pattern, channel)
         else:
