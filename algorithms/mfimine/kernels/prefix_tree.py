@@ -84,13 +84,13 @@ def push(forest: Forest, bits: int, end: int, count: int) -> int:
 
 
 @step
-def enqueue(forest: Forest, tree: int, place: int) -> None:
-    """Make the path at `place` wait at its last item."""
-    path = forest.paths[at(place)]
-    if path.end > path.start:
-        queue = forest.queues[at(tree + 1 + forest.wide[at(path.end - 1)])]
-    else:
-        queue = forest.queues[at(tree + NARROW - leading_zeros(path.bits))]
+def _queue_of(wide: Array, bits: int, start: int, end: int) -> int:
+    """Where in its tree's queues a path waits: one past its last item."""
+    return int(1 + wide[at(end - 1)] if end > start else NARROW - leading_zeros(bits))
+
+
+@step
+def _enqueue(queue: Record, path: Record, place: int) -> None:
     path.link, queue.first = queue.first, place
     queue.size += 1
 
@@ -98,7 +98,10 @@ def enqueue(forest: Forest, tree: int, place: int) -> None:
 @step
 def insert(forest: Forest, tree: int, bits: int, end: int, count: int) -> None:
     """Finish the path under way, and add it to `tree`."""
-    enqueue(forest, tree, push(forest, bits, end, count))
+    start = forest.top[0].wide
+    place = push(forest, bits, end, count)
+    queue = forest.queues[at(tree + _queue_of(forest.wide, bits, start, end))]
+    _enqueue(queue, forest.paths[at(place)], place)
 
 
 @step
@@ -109,8 +112,8 @@ def waiting(forest: Forest, tree: int, item: int) -> int:
 
 @step
 def slots_for(paths: int) -> int:
-    """The size of the hash table that unites this many paths: a power of two, half empty."""
-    return 1 << (65 - leading_zeros(paths | 7))
+    """The size of the hash table that unites this many paths: a power of two, mostly empty."""
+    return 1 << (66 - leading_zeros(paths | 7))
 
 
 @step
@@ -134,7 +137,7 @@ def keep_holders(forest: Forest, first: int, last: int, item: int, to: int) -> i
     for place in range(first, last):
         path = paths[at(place)]
         kept = holds(forest.wide, path, item)
-        paths[at(to)] = path
+        write(paths[at(to)], path.bits, path.start, path.end, path.count)
         to += kept
     return to
 
@@ -159,47 +162,46 @@ def _unite(forest: Forest, tree: int, item: int, is_wide: bool) -> int:
     top, place, work = forest.top[0].paths, queue.first, 10 * queue.size
     for _ in range(queue.size):
         path = paths[at(place)]
-        following = path.link
+        following, bits, start, end = path.link, path.bits, 0, 0
         if is_wide:
             path.end -= 1
-            work += 2 * (path.end - path.start)
+            start, end = path.start, path.end
         else:
-            path.bits ^= 1 << item
-        slot = _hash(wide, path, is_wide) >> shift & (size - 1)
-        while slots[at(slot)] and not _same(wide, paths[at(slots[at(slot)])], path, is_wide):
+            path.bits = bits = bits ^ 1 << item
+        hashed = end if queue.size > 1 else start  # else one long row takes quadratic time
+        slot = _hash(wide, bits, start, hashed) >> shift & (size - 1)
+        work += 2 * (hashed - start)
+        twin = slots[at(slot)]
+        while (twin != 0) & _differs(wide, paths[at(twin)], path, is_wide):
             slot = (slot + 1) & (size - 1)
-        if slots[at(slot)]:
-            node = paths[at(slots[at(slot)])]
-            node.count += path.count
-            paths[at(node.link)].count = node.count
+            twin = slots[at(slot)]
+        if twin:
+            node = paths[at(twin)]
+            node.count = paths[at(node.link)].count = node.count + path.count
         else:
-            node = paths[at(top)]
-            write(node, path.bits, path.start, path.end, path.count)
-            node.link, slots[at(slot)] = place, top
+            write(paths[at(top)], bits, start, end, path.count)
+            paths[at(top)].link, slots[at(slot)] = place, top
+            _enqueue(forest.queues[at(tree + _queue_of(wide, bits, start, end))], path, place)
             top += 1
-            enqueue(forest, tree, place)
         place = following
     forest.top[0].paths = top
     return int(work)
 
 
 @step
-def _hash(wide: Array, path: Record, is_wide: bool) -> int:
-    mixed = path.bits * SCATTER
-    if is_wide:
-        for position in range(path.start, path.end):
-            mixed = (mixed ^ wide[at(position)]) * SCATTER
-    return int(mixed)
+def _hash(wide: Array, bits: int, start: int, end: int) -> int:
+    mixed = bits * SCATTER
+    for position in range(start, end):
+        mixed = (mixed ^ wide[at(position)]) * SCATTER
+    return mixed
 
 
 @step
-def _same(wide: Array, one: Record, other: Record, is_wide: bool) -> bool:
-    if one.bits != other.bits:
-        return False
-    if is_wide:
+def _differs(wide: Array, one: Record, other: Record, is_wide: bool) -> bool:
+    if is_wide and one.bits == other.bits:
         if one.end - one.start != other.end - other.start:
-            return False
+            return True
         for offset in range(one.end - one.start):
             if wide[at(one.start + offset)] != wide[at(other.start + offset)]:
-                return False
-    return True
+                return True
+    return bool(one.bits != other.bits)
