@@ -15,16 +15,7 @@ from numba.extending import intrinsic
 from mfimine.kernels.bits import at, trailing_zeros
 from mfimine.kernels.channel import Channel, has_room, must_pause, spend
 from mfimine.kernels.jit import Array, Record, Records, step
-from mfimine.kernels.prefix_tree import (
-    NARROW,
-    Forest,
-    extend,
-    insert,
-    make_nodes,
-    slots_for,
-    sort,
-    waiting,
-)
+from mfimine.kernels.prefix_tree import NARROW, Forest, extend, insert, make_nodes, sort
 from mfimine.kernels.tree_state import ABSENT, Rows, Trees
 
 LANES = 16
@@ -79,31 +70,18 @@ def read_rows(trees: Trees, rows: Rows, channel: Channel) -> bool:
 
 
 @step
-def grow_item(forest: Forest, tree: int, item: int, channel: Channel) -> bool:
-    """Push the nodes of `item`. False means pause, with nothing changed."""
-    size = waiting(forest, tree, item)
-    if not (
-        has_room(channel, forest.paths, forest.top[0].paths + size)
-        and has_room(channel, forest.slots, slots_for(size))
-    ):
-        return False
-    spend(channel, 10 + make_nodes(forest, tree, item))
-    return True
-
-
-@step
 def build(trees: Trees, level: Record, channel: Channel) -> bool:
     """Make the FP-tree's nodes from its inserted paths, and fill the array. False means pause."""
     top = trees.forest.top[0]
     while level.built > level.counted:
-        item, first = level.built - 1, top.paths
-        if must_pause(channel) or not grow_item(trees.forest, level.fp_tree, item, channel):
+        item = level.built - 1
+        if not make_nodes(trees.forest, level.fp_tree, item, channel):
             return False
         header = trees.headers[at(level.header + item)]
-        header.first, header.last = first, top.paths
+        header.first, header.last = top.nodes, top.paths
         if item < NARROW:
             row = level.array + item * row_length(level)
-            _count_bits(trees.forest.paths, first, top.paths, item, trees.array, row)
+            _count_bits(trees.forest.paths, top.nodes, top.paths, item, trees.array, row)
         level.built = item
     return True
 

@@ -15,6 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mfimine.kernels.bits import at, leading_zeros
+from mfimine.kernels.channel import Channel, has_room, must_pause, spend
 from mfimine.kernels.jit import Array, Record, Records, routine, step
 
 NARROW = 64  # items below this number are bits
@@ -29,12 +30,19 @@ PATH = np.dtype(
     ]
 )
 QUEUE = np.dtype([("first", INDEX), ("size", INDEX)])
-TOP = np.dtype([("paths", np.int64), ("wide", np.int64)])
+TOP = np.dtype(
+    [
+        ("paths", np.int64),  # how much of each array is in use
+        ("wide", np.int64),
+        ("slots", np.int64),  # not 0 only while `make_nodes` is part of the way through an item
+        ("nodes", np.int64),  # where the nodes of its latest item start
+    ]
+)
 SCATTER = 0x61C8864680B583EB  # 2**64 over the golden ratio, negated
 
 
 class Forest(NamedTuple):
-    top: Records  # one TOP record: how much of `paths` and `wide` is in use
+    top: Records  # one TOP record
     paths: Records  # waiting paths, and nodes
     wide: Array
     queues: Records  # tree `t` has the paths that end in `item` at t + 1 + item, empty ones at t
@@ -105,18 +113,6 @@ def insert(forest: Forest, tree: int, bits: int, end: int, count: int) -> None:
 
 
 @step
-def waiting(forest: Forest, tree: int, item: int) -> int:
-    """How many paths wait at `item`, which bounds the number of its nodes."""
-    return int(forest.queues[at(tree + 1 + item)].size)
-
-
-@step
-def slots_for(paths: int) -> int:
-    """The size of the hash table that unites this many paths: a power of two, mostly empty."""
-    return 1 << (66 - leading_zeros(paths | 7))
-
-
-@step
 def holds(wide: Array, path: Record, item: int) -> bool:
     if item < NARROW:
         return bool(path.bits >> item & 1)
@@ -143,24 +139,38 @@ def keep_holders(forest: Forest, first: int, last: int, item: int, to: int) -> i
 
 
 @step
-def make_nodes(forest: Forest, tree: int, item: int) -> int:
-    """Push the nodes of `item`, once all later items have theirs. Returns the work done."""
+def make_nodes(forest: Forest, tree: int, item: int, channel: Channel) -> bool:
+    """Push the nodes of `item`, once all later items have theirs. False means pause."""
+    top, queue = forest.top[0], forest.queues[at(tree + 1 + item)]
+    if must_pause(channel) or not has_room(channel, forest.paths, top.paths + queue.size):
+        return False
+    is_lone = top.slots == 0 and queue.size == 1
+    if top.slots == 0:
+        size = 1 << (66 - leading_zeros(queue.size | 7))  # a power of two, mostly empty
+        if not has_room(channel, forest.slots, size):
+            return False
+        for slot in range(size):
+            forest.slots[at(slot)] = 0  # no node has place 0, since its path was pushed before it
+        top.slots, top.nodes = size, top.paths
     # The constant flag gives each kind of item a loop of its own.
     if item < NARROW:
-        return _unite(forest, tree, item, False)
-    return _unite(forest, tree, item, True)
+        _unite(forest, tree, item, False, is_lone, channel)
+    else:
+        _unite(forest, tree, item, True, is_lone, channel)
+    if queue.size == 0:
+        top.slots = 0
+    return bool(queue.size == 0)
 
 
 @step
-def _unite(forest: Forest, tree: int, item: int, is_wide: bool) -> int:
+def _unite(
+    forest: Forest, tree: int, item: int, is_wide: bool, is_lone: bool, channel: Channel
+) -> None:
     paths, wide, slots = forest.paths, forest.wide, forest.slots
     queue = forest.queues[at(tree + 1 + item)]
-    size = slots_for(queue.size)
-    for slot in range(size):
-        slots[at(slot)] = 0  # no node has place 0, since its path was pushed before it
-    shift = leading_zeros(size) + 1
-    top, place, work = forest.top[0].paths, queue.first, 10 * queue.size
-    for _ in range(queue.size):
+    top, mask = forest.top[0].paths, forest.top[0].slots - 1
+    place, left, work, allowance = queue.first, queue.size + 0, 0, channel.control[0].allowance
+    while left and work < allowance:
         path = paths[at(place)]
         following, bits, start, end = path.link, path.bits, 0, 0
         if is_wide:
@@ -168,12 +178,11 @@ def _unite(forest: Forest, tree: int, item: int, is_wide: bool) -> int:
             start, end = path.start, path.end
         else:
             path.bits = bits = bits ^ 1 << item
-        hashed = end if queue.size > 1 else start  # else one long row takes quadratic time
-        slot = _hash(wide, bits, start, hashed) >> shift & (size - 1)
-        work += 2 * (hashed - start)
+        hashed = start if is_lone else end  # else one long row takes quadratic time
+        slot = _hash(wide, bits, start, hashed) >> leading_zeros(mask) & mask
         twin = slots[at(slot)]
-        while (twin != 0) & _differs(wide, paths[at(twin)], path, is_wide):
-            slot = (slot + 1) & (size - 1)
+        while twin and _differs(wide, paths[at(twin)], path, is_wide):
+            slot = (slot + 1) & mask
             twin = slots[at(slot)]
         if twin:
             node = paths[at(twin)]
@@ -183,16 +192,17 @@ def _unite(forest: Forest, tree: int, item: int, is_wide: bool) -> int:
             paths[at(top)].link, slots[at(slot)] = place, top
             _enqueue(forest.queues[at(tree + _queue_of(wide, bits, start, end))], path, place)
             top += 1
-        place = following
-    forest.top[0].paths = top
-    return int(work)
+        place, left = following, left - 1
+        work += 50 + hashed - start  # in a large tree, each path misses the cache
+    queue.first, queue.size, forest.top[0].paths = place, left, top
+    spend(channel, work)
 
 
 @step
 def _hash(wide: Array, bits: int, start: int, end: int) -> int:
     mixed = bits * SCATTER
     for position in range(start, end):
-        mixed = (mixed ^ wide[at(position)]) * SCATTER
+        mixed ^= wide[at(position)] * SCATTER
     return mixed
 
 

@@ -7,9 +7,10 @@ return is_finished(trees)
 
 from mfimine.kernels.bits import at
 from mfimine.kernels.channel import Channel, must_pause, spend
-from mfimine.kernels.fp_tree import build, find_tail, grow_item, read_rows
+from mfimine.kernels.fp_tree import build, find_tail, read_rows
 from mfimine.kernels.jit import Record, step
 from mfimine.kernels.mfi_tree import absorb
+from mfimine.kernels.prefix_tree import make_nodes
 from mfimine.kernels.projection import has_room_to_project
 from mfimine.kernels.tree_state import Rows, Trees
 
@@ -38,10 +39,9 @@ def next_node(trees: Trees, rows: Rows, channel: Channel) -> bool:
 @step
 def _open_next_item(trees: Trees, level: Record, channel: Channel) -> bool:
     node, top = trees.node[0], trees.forest.top[0]
-    level.paths_top, level.wide_top = top.paths, top.wide
-    if not grow_item(trees.forest, level.mfi_tree, level.item - 1, channel):
+    if not make_nodes(trees.forest, level.mfi_tree, level.item - 1, channel):
         return False
-    level.item -= 1
+    level.item, level.paths_top, level.wide_top = level.item - 1, top.nodes, top.wide
     if node.depth == 0:
         node.found_size = level.absorbed = 0  # no tree is left to absorb them
     header = trees.headers[at(level.header + level.item)]
