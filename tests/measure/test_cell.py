@@ -72,6 +72,28 @@ def test_a_miner_has_one_core_and_waiting_is_flagged(plugin):
     assert row.cpu_seconds < 0.1 <= row.seconds
 
 
+def test_packing_a_plugins_pairs_is_outside_the_clock(write):
+    source = """
+        import time
+
+        class SlowToRead:
+            def __len__(self):
+                return 2
+
+            def __iter__(self):
+                started = time.thread_time()
+                while time.thread_time() < started + 0.1:
+                    pass
+                return iter([0, 1])
+
+        def mine(rows, min_count):
+            return [(SlowToRead(), 2)]
+    """
+    row = measure(Variant(algorithm=write("slow.py", source) + ":mine"))
+    assert (row.status, row.answer) == ("ok", ANSWER)
+    assert 0 <= row.cpu_seconds < 0.1
+
+
 def test_a_run_that_compiles_is_run_again(plugin, tmp_path):
     log = tmp_path / "calls"
     body = f"print(len(late.signatures), file=open({str(log)!r}, 'a'), flush=True); late()"

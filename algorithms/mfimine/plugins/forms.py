@@ -34,7 +34,7 @@ class Preparation:
     """One search's conversions, which are this library's work and not the plug-in's."""
 
     inputs: dict[Callable[[Database], Any], Any] = field(default_factory=dict)  # by converter
-    packing_seconds: float = 0  # spent so far on turning the plug-in's pairs into arrays
+    packing_seconds: float = 0  # CPU time so far in turning the plug-in's pairs into arrays
 
 
 _prepared: WeakKeyDictionary[Database, Preparation] = WeakKeyDictionary()
@@ -91,9 +91,9 @@ class Plugin:
             if not isinstance(pairs, Iterable):
                 raise PluginError(f"{self.name} must give (items, count) pairs, not {pairs!r}.")
             for chunk in _chunks(pairs):
-                started = time.perf_counter()
+                started = time.thread_time()
                 batch = self._packed(chunk, job.database)
-                preparation.packing_seconds += time.perf_counter() - started
+                preparation.packing_seconds += time.thread_time() - started
                 yield batch
 
     def _checked(self, batch: Any, database: Database) -> Itemsets:

@@ -75,11 +75,13 @@ class Worker(event.Listener):  # type: ignore[misc]
         gc.enable()
         for attempts_left in reversed(range(ATTEMPTS)):
             self.allow(self.request["setup_seconds"])
-            algorithm.prepare(database)
+            preparation = algorithm.prepare(database)
             try:
                 result = self.timed(database, self.stop_if_spoilt if attempts_left else None)
             except _SpoiltError:
                 continue
+            for clock in ("seconds", "cpu_seconds"):
+                result[clock] -= preparation.packing_seconds
             if self.compiled_at is None:
                 return result
         return result | {"note": "compiles on every call, inside the clock"}
