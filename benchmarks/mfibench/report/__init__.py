@@ -1,0 +1,1 @@
+"""From stored results to figures, verdicts and pages. Nothing here mines."""

@@ -1,0 +1,131 @@
+"""Write a label's figures and tables, and the two pages that show them."""
+
+import base64
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import quote
+
+import jinja2
+import matplotlib.style
+
+from mfibench.measure.results import Label, read_label
+from mfibench.report import facts, style, text
+from mfibench.report.cells import Sheet, cpu_models, sheets
+from mfibench.report.charts import charts
+from mfibench.report.claims import judge
+from mfibench.report.claims.verdict import Verdict
+from mfibench.report.draw import bars, canvas, lines, rivals
+from mfibench.report.rivals import comparisons
+from mfibench.report.tables import Table, write_csv, write_text
+
+_STUDY_ORDER = ("thesis", "ablation", "hbmfi", "overview", "peers")
+
+
+@dataclass(frozen=True)
+class Exhibit:
+    """A saved figure, as the pages present it."""
+
+    name: str
+    title: str
+    caption: str
+    inches: float
+    tables: Sequence[Table] = ()  # shown, and saved
+    numbers: Sequence[Table] = ()  # folded away
+
+
+def write_report(out: Path, label_name: str) -> Path:
+    """Write `plots/LABEL` and `reports/LABEL` under `out`, and return the page's path."""
+    label = read_label(out, label_name)
+    plots, reports = out / "plots" / label.name, out / "reports" / label.name
+    for folder in (plots, reports):
+        folder.mkdir(parents=True, exist_ok=True)
+    names = sorted(label.studies, key=lambda n: (*_STUDY_ORDER, n).index(n))
+    all_sheets = [sheet for name in names for sheet in sheets(label, label.studies[name])]
+    cpus = cpu_models(label)
+
+    looks = style.looks(n for s in all_sheets for f in s.study.figures for n in f.algorithms)
+    with matplotlib.style.context(["default", style.SETTINGS]):
+        sections = [(s, list(_exhibits(s, _suffix(s, cpus), looks, plots))) for s in all_sheets]
+    findings = judge([sheet for sheet in all_sheets if sheet.cpu == cpus[0]])
+    tables = {
+        "datasets": facts.datasets(all_sheets),
+        "algorithms": facts.algorithms(all_sheets),
+        "machines": facts.machines(label),
+        "trouble": facts.trouble(all_sheets),
+    }
+    for table in (*tables.values(), facts.claims(findings)):
+        table.save(plots)
+    write_csv(plots / "table-claims-tests.csv", facts.trials(findings))
+
+    verdicts = Counter(finding.verdict for finding in findings)
+    cells = {(s.cpu, cell): summary for s in all_sheets for cell, summary in s.cells.items()}
+    context = tables | {
+        "label": label.name,
+        "commits": facts.commits(label),
+        "cpus": cpus,
+        "statuses": Counter(summary.status for summary in cells.values()),
+        "findings": findings,
+        "verdicts": {verdict: verdicts[verdict] for verdict in Verdict if verdicts[verdict]},
+        "sections": sections,
+    }
+    templates = _templates(label, plots)
+    for page in ("README.md", "index.html"):
+        write_text(reports / page, templates.get_template(f"{page}.jinja").render(context))
+    return reports / "index.html"
+
+
+def _suffix(sheet: Sheet, cpus: list[str]) -> str:
+    """Figures from any CPU model but the busiest carry the model's name."""
+    rank = cpus.index(sheet.cpu)
+    return f"-cpu{rank + 1}-{text.file_name(sheet.cpu).lower()[:60]}" if rank else ""
+
+
+def _exhibits(
+    sheet: Sheet, suffix: str, looks: Mapping[str, style.Look], plots: Path
+) -> Iterator[Exhibit]:
+    for record in sheet.study.figures:
+        for found in comparisons(sheet, record, suffix):
+            figure, tables = rivals.draw(found, looks), list(found.tables())
+            canvas.save(figure, plots, found.name)
+            write_csv(plots / f"{found.name}.csv", found.data())
+            for table in tables:
+                table.save(plots)
+            title = f"Mining time, and {style.OWN}'s lead over the fastest rival"
+            yield Exhibit(found.name, title, "", figure.get_figwidth(), tables)
+        for chart in charts(sheet, record, suffix):
+            if chart.panels:
+                figure = (bars if record.x == "cells" else lines).draw(chart, looks)
+                canvas.save(figure, plots, chart.name)
+                write_csv(plots / f"{chart.name}.csv", chart.data())
+                shown = chart.name, chart.title, chart.caption(), figure.get_figwidth()
+                yield Exhibit(*shown, numbers=list(chart.tables()))
+
+
+def _templates(label: Label, plots: Path) -> jinja2.Environment:
+    """Templates in which every value is escaped for the page's own format."""
+
+    @jinja2.pass_context
+    def escape_markdown(context: jinja2.runtime.Context, value: object) -> object:
+        in_markdown = str(context.name).endswith(".md.jinja")
+        return text.markdown(value) if in_markdown else value
+
+    def embedded(name: str) -> str:
+        svg = (plots / f"{name}.svg").read_bytes()
+        return "data:image/svg+xml;base64," + base64.b64encode(svg).decode()
+
+    templates = jinja2.Environment(
+        loader=jinja2.PackageLoader("mfibench.report"),
+        autoescape=jinja2.select_autoescape(["html.jinja"]),
+        finalize=escape_markdown,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    templates.globals["embedded"] = embedded
+    templates.globals["link"] = lambda name, ending: quote(
+        f"../../plots/{label.name}/{name}.{ending}"
+    )
+    return templates

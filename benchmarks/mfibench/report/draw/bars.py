@@ -1,0 +1,76 @@
+"""A panel per dataset and support, with a labelled row per algorithm."""
+
+import math
+from collections.abc import Mapping
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from mfibench.report.charts import Chart, Panel
+from mfibench.report.draw import canvas
+from mfibench.report.metrics import DISTURBED, FAILURES
+from mfibench.report.style import FAINT, INK, Look
+
+GAP, ABOVE, BELOW = 0.14, 0.24, 0.4
+
+
+def draw(chart: Chart, looks: Mapping[str, Look]) -> Figure:
+    names = list(dict.fromkeys([*chart.algorithms, *(n for p in chart.panels for n in p.series)]))
+    labels = [canvas.short(chart.sheet.algorithm_name(name)) for name in names]
+    left = max(map(len, labels)) * 0.052 + 0.2
+    columns = canvas.columns_for(len(chart.panels))
+    width = canvas.WIDTH if columns > 1 else left + 3
+    across, height = (width - left) / columns, (len(names) + 0.2) * canvas.LINE
+    down = ABOVE + height + BELOW
+    page = canvas.Canvas(width, down * math.ceil(len(chart.panels) / columns), {}, chart.key())
+    for index, panel in enumerate(chart.panels):
+        row, column = divmod(index, columns)
+        axes = page.axes(left + column * across, row * down + ABOVE, across - GAP, height)
+        axes.set_title(canvas.short(panel.title, int(across / 0.062)), size=7.5)
+        axes.set_ylim(len(names) - 0.4, -0.6)
+        axes.set_yticks(*(([], []) if column else (range(len(names)), labels)))
+        axes.tick_params(axis="y", length=0, pad=4)
+        _plot(axes, chart, panel, names, looks, across - GAP)
+    return page.figure
+
+
+def _plot(
+    axes: Axes,
+    chart: Chart,
+    panel: Panel,
+    names: list[str],
+    looks: Mapping[str, Look],
+    width: float,
+) -> None:
+    """A dot on a leader, since the length of a bar would mean nothing on a log scale."""
+    metric = panel.metric
+    spans = [mark.span.raised_to(metric.least) for mark in panel.marks if mark.span]
+    values = [end for span in spans for end in (span.low, span.high)]
+    label_room = 0.075 + 0.05 * max((len(metric.form(s.value)) for s in spans), default=0)
+    low, high = canvas.log_range(values)
+    high = low * (high / low) ** (width / (width - label_room))
+    if metric.column == "peak_bytes":
+        high = max(high, 1.5 * canvas.THESIS_MEGABYTES)
+        axes.axvline(canvas.THESIS_MEGABYTES, color=FAINT, linewidth=0.7, dashes=(4, 2))
+    canvas.log_axis(axes, "x", low, high, most_ticks=int(width / 0.33))
+    if not values:
+        axes.set_xticks([])
+    axes.set_xlabel(metric.label + "; dashed: 1 GB" * (metric.column == "peak_bytes"), size=6.8)
+    step = (high / low) ** (0.06 / width)
+    for name, (mark,) in panel.series.items():
+        row, look = names.index(name), looks.get(name, Look(INK, "o"))
+        words = {"size": 6.3, "va": "center_baseline"}
+        if mark.span:
+            span = mark.span.raised_to(metric.least)
+            axes.plot([low, span.value], [row, row], color=look.colour, linewidth=0.5, alpha=0.6)
+            ends = [span.low, span.value, span.high]
+            axes.plot(
+                ends, [row] * 3, markevery=[1], **canvas.line_style(look) | {"linestyle": "-"}
+            )
+            label = metric.form(mark.span.value) + DISTURBED * mark.disturbed
+            axes.text(span.high * step, row, label, **words)
+        elif mark.status in FAILURES:
+            summary = chart.sheet.at(mark.point, name)
+            limit = f" (> {summary.time_limit:g} s)" if summary and summary.time_limit else ""
+            label = FAILURES[mark.status][1] + limit
+            axes.text(low * step, row, label, color=FAINT, style="italic", **words)

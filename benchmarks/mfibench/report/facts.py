@@ -1,0 +1,120 @@
+"""Tables about the whole label: the data, the machines, the claims, and cells that went wrong."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+import pandas as pd
+
+from mfibench.measure.results import Label
+from mfibench.report import text
+from mfibench.report.cells import Sheet, machine_of, measured_rows
+from mfibench.report.claims.verdict import Finding
+from mfibench.report.metrics import FAILURES
+from mfibench.report.style import in_order
+from mfibench.report.tables import Table
+
+# Rows, items and mean length in the thesis's Table 5.1.
+THESIS_TABLE = {
+    "chess": "3,196 / 76 / 37",
+    "mushroom": "8,124 / 120 / 23",
+    "connect": "67,557 / 150 / 43",
+    "pumsb": "49,046 / 2,113 / 74",
+    "pumsb_star": "49,046 / 2,088 / 50",
+}
+
+
+def datasets(sheets: Sequence[Sheet]) -> Table:
+    rows = {
+        (
+            sheet.dataset_name(name),
+            record.credit,
+            text.whole(record.rows),
+            text.DASH if record.items is None else text.whole(record.items),
+            text.DASH if record.mean_length is None else f"{record.mean_length:.1f}",
+            THESIS_TABLE.get(name, text.DASH),
+        ): None
+        for sheet in sheets
+        for name, record in sheet.study.datasets.items()
+    }
+    header = ["Dataset", "Credit", "Rows", "Items", "Mean length", "In the thesis"]
+    note = "Items are those that occur in the file. The last column is the thesis's own Table 5.1."
+    return Table("table-datasets", "Datasets, after Thesis Table 5.1", header, list(rows), note, 2)
+
+
+def algorithms(sheets: Sequence[Sheet]) -> Table:
+    records = {name: record for s in sheets for name, record in s.study.algorithms.items()}
+    rows = [[name, records[name].kind, records[name].summary] for name in in_order(records)]
+    return Table("table-algorithms", "Algorithms", ["Name", "Kind", "What it is"], rows, "", 3)
+
+
+def commits(label: Label) -> list[str]:
+    """Those that the rows were measured at."""
+    found = {row.commit or label.environment.commit for row in measured_rows(label)}
+    return sorted({commit or "unknown" for commit in found or {label.environment.commit}})
+
+
+def machines(label: Label) -> Table:
+    used = [machine_of(row, label.environment) for row in measured_rows(label)]
+    rows = {
+        (
+            machine.cpu,
+            machine.os,
+            ", ".join(f"{name} {version}" for name, version in sorted(machine.versions.items())),
+            f"{machine.clock_ghz:.2f}" if machine.clock_ghz else text.DASH,
+        )
+        for machine in {id(machine): machine for machine in used}.values() or [label.environment]
+    }
+    header = ["CPU", "System", "Versions", "Measured clock (GHz)"]
+    return Table("table-machines", "Machines", header, sorted(rows), text_columns=3)
+
+
+def trouble(sheets: Sequence[Sheet]) -> Table:
+    """Cells that have no result, or a disturbed one."""
+    groups = defaultdict(list)
+    for sheet in sheets:
+        for cell, summary in sheet.cells.items():
+            if summary.status in FAILURES or summary.disturbed:
+                status = FAILURES[summary.status][1] if summary.status in FAILURES else "disturbed"
+                key = status, cell.algorithm, sheet.dataset_name(cell.dataset), summary.note
+                sample = f" ({text.percent(cell.fraction)} sample)" * (cell.fraction < 1)
+                groups[key].append((-cell.min_count, f"{cell.min_count}{sample}"))
+    rows = [
+        [*key[:3], ", ".join(name for _, name in sorted(set(counts))), key[3]]
+        for key, counts in sorted(groups.items())
+    ]
+    header = ["Status", "Algorithm", "Dataset", "Minimum counts", "Note"]
+    return Table("table-statuses", "Cells without a clean result", header, rows, text_columns=5)
+
+
+def claims(findings: Sequence[Finding]) -> Table:
+    rows = [
+        [
+            str(finding.number),
+            finding.claim,
+            finding.source,
+            ", ".join(filter(None, [finding.verdict, finding.caveat])),
+            " ".join(part.measured for part in finding.parts),
+        ]
+        for finding in findings
+    ]
+    header = ["No.", "Claim", "Where", "Verdict", "Measured"]
+    return Table("table-claims", "Claims", header, rows, text_columns=5)
+
+
+def trials(findings: Sequence[Finding]) -> pd.DataFrame:
+    """Every test behind the verdicts."""
+    return pd.DataFrame(
+        {
+            "claim": finding.number,
+            "quantity": part.quantity,
+            "expected": part.expected,
+            "where": trial.where,
+            "low": trial.span and trial.span.low,
+            "value": trial.span and trial.span.value,
+            "high": trial.span and trial.span.high,
+            "outcome": trial.outcome.value,
+        }
+        for finding in findings
+        for part in finding.parts
+        for trial in part.trials
+    )

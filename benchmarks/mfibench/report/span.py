@@ -1,0 +1,67 @@
+"""A measurement with the range that noise or a time-out leaves open, and arithmetic on it."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Span:
+    low: float
+    value: float  # the median, or the bound where there is only a bound
+    high: float
+    floor: bool = False  # a limit cut a run short, so the true figure may be far higher
+    ceiling: bool = False  # likewise, far lower
+
+    @classmethod
+    def exactly(cls, value: float) -> "Span":
+        return cls(value, value, value)
+
+    @classmethod
+    def at_least(cls, value: float) -> "Span":
+        return cls(value, value, math.inf, floor=True)
+
+    @property
+    def bounded(self) -> bool:
+        return not (self.floor or self.ceiling)
+
+    def raised_to(self, least: float) -> "Span":
+        ends = max(least, self.low), max(least, self.value), max(least, self.high)
+        return Span(*ends, self.floor, self.ceiling and self.high > least)
+
+    def _against(self, other: "Span", low: float, value: float, high: float) -> "Span":
+        return Span(low, value, high, self.floor or other.ceiling, self.ceiling or other.floor)
+
+    def __sub__(self, other: "Span") -> "Span":
+        ends = self.low - other.high, self.value - other.value, self.high - other.low
+        return self._against(other, *ends)
+
+    def __truediv__(self, other: "Span") -> "Span":
+        """The ratio of two amounts. An amount below zero counts as none."""
+        pairs = (self.low, other.high), (self.value, other.value), (self.high, other.low)
+        return self._against(other, *(_ratio(*pair) for pair in pairs))
+
+
+def _ratio(top: float, bottom: float) -> float:
+    if top <= 0:
+        return 0.0
+    return top / bottom if bottom > 0 else math.inf
+
+
+def mean(spans: Sequence[Span], weights: Sequence[float]) -> Span:
+    """The weighted mean. The weights are positive and add up to 1."""
+    return _combined(spans, lambda xs: sum(x * w for x, w in zip(xs, weights, strict=True)))
+
+
+def geometric_mean(spans: Sequence[Span]) -> Span:
+    return _combined(spans, lambda xs: math.prod(x ** (1 / len(xs)) for x in xs))
+
+
+def _combined(spans: Sequence[Span], average: Callable[[list[float]], float]) -> Span:
+    return Span(
+        average([span.low for span in spans]),
+        average([span.value for span in spans]),
+        average([span.high for span in spans]),
+        any(span.floor for span in spans),
+        any(span.ceiling for span in spans),
+    )

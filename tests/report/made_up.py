@@ -1,0 +1,118 @@
+"""Made-up results on the built-in grids, in which every claim of both papers comes true."""
+
+from mfibench.datasets import CATALOGUE
+from mfibench.measure import results
+from mfibench.measure.results import (
+    AlgorithmRecord,
+    DatasetRecord,
+    Environment,
+    FigureRecord,
+    Label,
+    Machine,
+    Row,
+    StoredStudy,
+)
+from mfibench.report.claims.thesis import CHESS_ANSWERS
+from mfibench.studies import load_study
+from mfibench.studies.schema import FIGURE_KINDS
+
+MB = 2**20
+MACHINES = {"a": Machine(cpu="Alpha CPU", clock_ghz=4.5), "b": Machine(cpu="Beta CPU", clock_ghz=2)}
+
+
+def true_to_the_papers(point, algorithm):
+    """The columns of a row."""
+    dataset, fraction, count = point
+    effort = CATALOGUE[dataset].rows * fraction / count
+    low_chess = dataset == "chess" and count <= 450
+    slowdown = {
+        "pads-simd": 0.05,
+        "pads-noopt": 2,
+        "pads-no-reordering": 3,
+        "fpmax": 3.5 - 2 / effort**0.5,
+        "lcm": 0.5 if low_chess else 5,
+        "mafia": 2.2 if dataset == "chess" else 2.7,
+    }
+    memory = (4 if low_chess else 300) if algorithm == "lcm" else 100
+    return {
+        "seconds": effort * fraction * slowdown.get(algorithm, 1) / 100,
+        "peak_bytes": int(memory * fraction * MB),
+        "itemsets": CHESS_ANSWERS.get(count, int(1000 * effort)),
+        "projections": int(effort * {"fpmax": 5000, "lcm": 10000}.get(algorithm, 1000)),
+        "checks": int(effort * {"fpmax": 5000, "lcm": 4000}.get(algorithm, 1000)),
+        "probes": 100,
+        "probe_wins": 80,
+    }
+
+
+def repeats(point, algorithm, **columns):
+    """Three rows whose times are 1% apart."""
+    columns = {"status": "ok", "machine": "a", "commit": "0123abc", "timeout": 30} | columns
+    seconds = columns.pop("seconds", None)
+    return [
+        Row(
+            **point._asdict(),
+            algorithm=algorithm,
+            repeat=repeat,
+            seconds=seconds and seconds * factor,
+            **columns,
+        )
+        for repeat, factor in enumerate((0.99, 1, 1.01), 1)
+    ]
+
+
+def built_in(name, columns=true_to_the_papers):
+    study = load_study(name)
+    points = {
+        key: [p for dataset in grid.supports for p in grid.points(dataset, CATALOGUE[dataset].rows)]
+        for key, grid in study.grids.items()
+    }
+    figures = []
+    for key, figure in study.figures.items():
+        kind = key.split("-")[0]
+        x, y, title = FIGURE_KINDS[kind]
+        figures.append(
+            FigureRecord(
+                name=key if kind == name else f"{key}-{name}",
+                kind=kind,
+                title=figure.title or title,
+                source=figure.source,
+                x=figure.x or x,
+                y=figure.y or y,
+                algorithms=study.grids[figure.grid].algorithms,
+                points=points[figure.grid],
+            )
+        )
+    cells = {
+        (p, a): None for k, grid in study.grids.items() for p in points[k] for a in grid.algorithms
+    }
+    return StoredStudy(
+        name=name,
+        title=study.title,
+        description=study.description,
+        datasets={dataset: record(dataset) for dataset in study.all_datasets()},
+        algorithms={name: AlgorithmRecord(kind="built-in") for name in study.all_algorithms()},
+        figures=figures,
+        rows=[row for cell in cells for row in repeats(*cell, **columns(*cell))],
+    )
+
+
+def record(dataset):
+    entry = CATALOGUE[dataset]
+    facts = {key: getattr(entry, key) for key in ("rows", "items", "credit", "synthetic")}
+    return DatasetRecord(**facts, mean_length=20, dense=dataset not in ("retail", "T10I4D100K"))
+
+
+def label(*studies):
+    environment = Environment(cpu="Alpha CPU", commit="fffffff", machines=MACHINES)
+    return Label("local", environment, {study.name: study for study in studies})
+
+
+def store(out, *studies):
+    folder = results.label_folder(out, "local")
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / results.ENVIRONMENT_FILE).write_text(label().environment.model_dump_json())
+    for study in studies:
+        definition = study.model_dump_json(exclude={"rows"})
+        (folder / (study.name + results.DEFINITION_SUFFIX)).write_text(definition, "utf-8")
+        (folder / f"{study.name}.csv").write_text(results.rows_as_csv(study.rows), "utf-8")
