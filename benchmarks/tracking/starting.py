@@ -19,7 +19,9 @@ OUTPUT = Path("mined.txt")
 def _mine(algorithm: str, **environment: str) -> None:
     command = [sys.executable, "-P", "-m", "mfibench", "mine", str(fetch(DATASET))]
     command += [f"--min-count={MIN_COUNT}", f"--algorithm={algorithm}", "--threads=1"]
-    subprocess.run([*command, f"--output={OUTPUT}"], env=os.environ | environment, check=True)
+    command += [f"--output={OUTPUT}"]
+    done = subprocess.run(command, env=os.environ | environment, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
 
 
 def _check_output(algorithm: str) -> None:
