@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from mfimine.kernels.bits import at, popcount
+from mfimine.kernels.bits import at, extract_bits, popcount
 from mfimine.kernels.jit import CHECK_BOUNDS, Array, Record, step
-from mfimine.miners.mafia.instructions import BLOCK, count_shared, extract_bits
+from mfimine.miners.mafia.vectors import BLOCK, count_shared
 
 
 @step

@@ -12,9 +12,9 @@ from mfimine.kernels.channel import Channel, count_projection, has_room, spend
 from mfimine.kernels.jit import Array, Record, routine, step
 from mfimine.miners.mafia.bitmaps import bit, clear, fill_head, words_for
 from mfimine.miners.mafia.focusing import add_item, append_empty
-from mfimine.miners.mafia.instructions import BLOCK
 from mfimine.miners.mafia.nodes import admit
 from mfimine.miners.mafia.state import NONE, Path, Queues, Root
+from mfimine.miners.mafia.vectors import BLOCK
 
 
 @step
