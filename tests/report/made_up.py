@@ -1,5 +1,7 @@
 """Made-up results on the built-in grids, in which every claim of both papers comes true."""
 
+import math
+
 from mfibench.datasets import CATALOGUE
 from mfibench.measure import results
 from mfibench.measure.results import (
@@ -29,7 +31,7 @@ def true_to_the_papers(point, algorithm):
         "pads-simd": 0.05,
         "pads-noopt": 2,
         "pads-no-reordering": 3,
-        "fpmax": 3.5 - 2 / effort**0.5,
+        "fpmax": 1.2 + 0.8 * math.log(effort),
         "lcm": 0.5 if low_chess else 5,
         "mafia": 2.2 if dataset == "chess" else 2.7,
     }

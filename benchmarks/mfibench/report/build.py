@@ -109,7 +109,7 @@ def _templates(label: Label, plots: Path) -> jinja2.Environment:
     @jinja2.pass_context
     def escape_markdown(context: jinja2.runtime.Context, value: object) -> object:
         in_markdown = str(context.name).endswith(".md.jinja")
-        return text.markdown(value) if in_markdown else value
+        return text.markdown(value) if in_markdown and not hasattr(value, "__html__") else value
 
     def embedded(name: str) -> str:
         svg = (plots / f"{name}.svg").read_bytes()

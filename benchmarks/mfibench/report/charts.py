@@ -10,7 +10,7 @@ import pandas as pd
 from mfibench.measure.results import FigureRecord, Point
 from mfibench.report import text
 from mfibench.report.cells import TARGET_GHZ, Sheet, Summary
-from mfibench.report.metrics import DISTURBED, FAILURES, METRICS, Metric, absence
+from mfibench.report.metrics import DISTURBED_KEY, FAILURES, METRICS, Metric, absence, letters
 from mfibench.report.span import Span
 from mfibench.report.style import OWN, in_order
 from mfibench.report.tables import Table
@@ -110,11 +110,15 @@ class Chart:
         if any(metric.timed or metric.unit > 1 for metric in self.metrics):
             notes.append(f"One core of {self.sheet.cpu}. Medians; whiskers span the repeats.")
         statuses = {mark.status for mark in marks}
-        if failures := [" ".join(FAILURES[status]) for status in FAILURES if status in statuses]:
-            if self.record.x != "cells":
-                notes.append(f"Grey band, no result: {', '.join(failures)}.")
+        if self.record.x == "cells":
+            notes.append("A panel is a dataset and a minimum count.")
+        elif statuses & set(FAILURES):
+            cells = (
+                self.sheet.at(p, n) for p in self.record.points for n in self.record.algorithms
+            )
+            notes.append(f"Grey band, no result: {letters(statuses, cells)}.")
         if any(mark.disturbed for mark in marks):
-            notes.append(f"{DISTURBED} Disturbed: CPU time well under wall time.")
+            notes.append(DISTURBED_KEY)
         for metric in self.metrics:
             shown = [m for panel in self.panels if panel.metric is metric for m in panel.marks]
             if any(mark.span and mark.span.value < metric.least for mark in shown):
@@ -150,7 +154,8 @@ class Chart:
                 if summary := self.sheet.at(point, algorithm):
                     records.append(self._numbers(point, algorithm, summary))
         frame = pd.DataFrame(records)
-        counts = [c for c in frame for m in self.metrics if not m.timed and c.startswith(m.column)]
+        untimed = tuple(metric.column for metric in self.metrics if not metric.timed)
+        counts = [column for column in frame.columns if column.startswith(untimed)]
         return frame.round(dict.fromkeys(counts, 0)).astype(dict.fromkeys(counts, "Int64"))
 
     def _numbers(self, point: Point, algorithm: str, summary: Summary) -> dict[str, object]:
@@ -205,7 +210,7 @@ class Chart:
 
 def _mark(point: Point, summary: Summary, metric: Metric) -> Mark:
     span = summary.spread(metric.column)
-    shown = span and Span(*(end / metric.unit for end in (span.low, span.value, span.high)))
+    shown = span and span / Span.exactly(metric.unit)
     return Mark(point, shown, summary.status, metric.timed and summary.disturbed)
 
 

@@ -1,11 +1,13 @@
 """The quantities that figures show, and the words for a cell that has none."""
 
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
 from mfibench.report import text
 from mfibench.report.cells import Summary
 
 DISTURBED = "†"
+DISTURBED_KEY = f"{DISTURBED} Disturbed: CPU time well under wall time."
 # Each status's letter on a plot, and its name.
 FAILURES = {
     "timeout": ("T", "time-out"),
@@ -55,3 +57,14 @@ def absence(summary: Summary | None, timed: bool = True) -> str:
     if timed and summary.time_limit:
         return f"> {summary.time_limit:g}"
     return FAILURES[summary.status][1]
+
+
+def letters(statuses: Collection[str], cells: Iterable[Summary | None]) -> str:
+    """What the letters on a plot stand for, with the time limits that its cells ran into."""
+    limits = sorted({cell.time_limit for cell in cells if cell and cell.time_limit})
+    after = f" after {' or '.join(f'{limit:g}' for limit in limits)} s" * bool(limits)
+    return ", ".join(
+        " ".join(FAILURES[status]) + after * (status == "timeout")
+        for status in FAILURES
+        if status in statuses
+    )

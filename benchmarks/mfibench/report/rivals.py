@@ -9,13 +9,14 @@ import pandas as pd
 from mfibench.measure.results import FigureRecord, Point, Row
 from mfibench.report import text
 from mfibench.report.cells import Sheet
-from mfibench.report.metrics import DISTURBED, absence
+from mfibench.report.metrics import DISTURBED, DISTURBED_KEY, absence
 from mfibench.report.span import Span, geometric_mean
 from mfibench.report.style import OWN, in_order
 from mfibench.report.tables import Table
 
 METHOD = (
-    "Medians of mining time. A rival's time to read the data is subtracted where it was measured, "
+    "A row is a dataset and a minimum count. Times are medians. "
+    "A rival's time to read the data is subtracted where it was measured, "
     "and a program that can count without writing is timed counting."
 )
 _KINDS = {True: "dense", False: "sparse", None: "other"}
@@ -68,6 +69,12 @@ class Comparison:
         known = [(span.value, name) for name, span in times.items() if span]
         return min(known)[1] if known else None
 
+    def rival_name(self, point: Point) -> str:
+        """The fastest rival, as it is shown."""
+        rivals = [self.sheet.at(point, n) for n in filter(self.sheet.is_rival, self.algorithms)]
+        finished = any(summary and summary.finished for summary in rivals)
+        return (finished and self.fastest_rival(point)) or "none finished"
+
     def ratio(self, point: Point, top: str | None, bottom: str) -> Span | None:
         above, below = self.time(point, top or ""), self.time(point, bottom)
         return above / below if above and below and (above.bounded or below.bounded) else None
@@ -96,8 +103,7 @@ class Comparison:
 
     def key(self) -> list[str]:
         disturbed = any(self.disturbed(point, *self.algorithms) for point in self.points)
-        flag = f"{DISTURBED} Disturbed: CPU time well under wall time."
-        return [f"One core of {self.sheet.cpu}.", METHOD, *[flag] * disturbed]
+        return [f"One core of {self.sheet.cpu}.", METHOD, *[DISTURBED_KEY] * disturbed]
 
     def data(self) -> pd.DataFrame:
         records = []
@@ -140,7 +146,7 @@ class Comparison:
                 rival = self.fastest_rival(point)
                 times = self._shown_time(point, rival), self._shown_time(point, OWN)
                 lead = self.shown_ratio(point, rival, OWN)
-                rows.append([self.sheet.point_name(point), rival or text.DASH, *times, lead])
+                rows.append([self.sheet.point_name(point), self.rival_name(point), *times, lead])
             rows.append([f"Geometric mean, {kind}", "", "", "", self.mean(kind, self.lead)])
         header = ["Data and count", "Fastest rival", "Rival (s)", f"{OWN} (s)", "Speed-up"]
         title = f"{OWN}, this project's own miner, against the fastest rival"

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -51,7 +52,7 @@ def _plot(
     high = low * (high / low) ** (width / (width - label_room))
     if metric.column == "peak_bytes":
         high = max(high, 1.5 * canvas.THESIS_MEGABYTES)
-        axes.axvline(canvas.THESIS_MEGABYTES, color=FAINT, linewidth=0.7, dashes=(4, 2))
+        axes.axvline(canvas.THESIS_MEGABYTES, color=FAINT, linewidth=0.5, alpha=0.7, dashes=(4, 2))
     canvas.log_axis(axes, "x", low, high, most_ticks=int(width / 0.33))
     if not values:
         axes.set_xticks([])
@@ -59,14 +60,12 @@ def _plot(
     step = (high / low) ** (0.06 / width)
     for name, (mark,) in panel.series.items():
         row, look = names.index(name), looks.get(name, Look(INK, "o"))
-        words = {"size": 6.3, "va": "center_baseline"}
+        words: dict[str, Any] = {"size": 6.3, "va": "center_baseline"}
         if mark.span:
             span = mark.span.raised_to(metric.least)
             axes.plot([low, span.value], [row, row], color=look.colour, linewidth=0.5, alpha=0.6)
             ends = [span.low, span.value, span.high]
-            axes.plot(
-                ends, [row] * 3, markevery=[1], **canvas.line_style(look) | {"linestyle": "-"}
-            )
+            axes.plot(ends, [row] * 3, markevery=[1], **canvas.line_style(look, linestyle="-"))
             label = metric.form(mark.span.value) + DISTURBED * mark.disturbed
             axes.text(span.high * step, row, label, **words)
         elif mark.status in FAILURES:

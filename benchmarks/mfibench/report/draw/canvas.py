@@ -65,9 +65,9 @@ def short(name: str, most: int = 44) -> str:
     return name if len(name) <= most else f"{name[: most - tail - 1]}…{name[-tail:]}"
 
 
-def line_style(look: Look) -> dict[str, Any]:
+def line_style(look: Look, **changes: Any) -> dict[str, Any]:
     style = {"color": look.colour, "marker": look.marker, "markersize": look.size}
-    return style | {"linestyle": look.dashes}
+    return style | {"linestyle": look.dashes} | changes
 
 
 def columns_for(panels: int, most: int = 3) -> int:

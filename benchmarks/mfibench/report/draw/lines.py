@@ -15,7 +15,7 @@ from mfibench.report.style import BAND, FAINT, INK, Look
 
 LEFT, RIGHT, ABOVE, BELOW, HEIGHT = 0.56, 0.1, 0.24, 0.42, 1.62
 BAND_ROW = 0.072  # of a panel's height, for each algorithm that has no result somewhere
-LEAST_TICK_GAP = 0.105  # of the axis
+TICK_LETTER = 0.037  # of the axis: the room that one character of a tick label takes
 
 
 def draw(chart: Chart, looks: Mapping[str, Look]) -> Figure:
@@ -48,9 +48,11 @@ def _x_axis(axes: Axes, chart: Chart, panel: Panel) -> dict[Point, float]:
     places = log if use_log else linear
     ticks: dict[float, str] = {}
     for place, share in zip(places, shares, strict=True):
-        if not ticks or place - max(ticks) >= LEAST_TICK_GAP:
-            ticks[place] = canvas.compact(float(f"{share:.{3 if share > 90 else 2}g}"))
-    axes.set_xticks(list(ticks), list(ticks.values()))
+        digits = 3 if share > 90 else 2
+        label, last = canvas.compact(float(f"{share:.{digits}g}")), max(ticks, default=-1)
+        if place - last >= TICK_LETTER * len(label + ticks.get(last, "")) / 2:
+            ticks[place] = label
+    axes.set_xticks(places, [ticks.get(place, "") for place in places])
     axes.set_xlim(-0.07, 1.1)
     label = "Transactions (% of the dataset)" if by_size else "Minimum support (%)"
     axes.set_xlabel(label.replace("%", "%, log") if use_log else label)
@@ -108,7 +110,7 @@ def _mark_failures(
     axes.fill_between(axes.get_xlim(), 1 - band, 1, color=BAND, linewidth=0, transform=place)
     for row, (name, marks) in enumerate(failed.items()):
         y = 0.99 - (row + 0.5) * step
-        hollow = canvas.line_style(looks[name]) | {"linestyle": "", "markerfacecolor": "white"}
+        hollow = canvas.line_style(looks[name], linestyle="", markerfacecolor="white")
         axes.plot([x[mark.point] for mark in marks], [y] * len(marks), transform=place, **hollow)
         for mark in marks:
             letter = FAILURES[mark.status][0]

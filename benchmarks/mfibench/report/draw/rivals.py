@@ -1,19 +1,22 @@
 """A row per cell: every miner's time on one log scale, and pads-simd's lead beside it."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from mfibench.measure.results import Point
 from mfibench.report.draw import canvas
-from mfibench.report.metrics import FAILURES
+from mfibench.report.metrics import FAILURES, letters
 from mfibench.report.rivals import Comparison
 from mfibench.report.style import BAND, FAINT, OWN, Look
 
 ROW, ABOVE, BELOW, SLOT = 0.235, 0.1, 0.42, 0.19
+LEAST_PLOT_WIDTH = 2.4
 LEAD_BAR = "#d9d9d9"
 
 
@@ -24,23 +27,26 @@ def draw(found: Comparison, looks: Mapping[str, Look]) -> Figure:
         sheet.algorithm_name(n) if n == OWN else n + " (rival)" * sheet.is_rival(n): look
         for n, look in looks.items()
     }
-    lines = [line for kind, points in found.groups.items() for line in (kind, *points)]
+    lines: list[str | Point] = []
+    for kind, points in found.groups.items():
+        lines += [kind, *points]
     labels = [canvas.short(sheet.point_name(p), 32) if isinstance(p, Point) else "" for p in lines]
     failed = {point: _failures(found, point) for point in found.points}
     statuses = {status for some in failed.values() for status in some.values()}
-    letters = ", ".join(" ".join(FAILURES[status]) for status in FAILURES if status in statuses)
+    cells = (sheet.at(point, name) for point in found.points for name in found.algorithms)
     key = [*found.key(), f"The grey bar runs from {OWN} to the fastest rival."]
-    key += [f"Grey column, no result: {letters}."] * bool(letters)
+    key += [f"Grey column, no result: {letters(statuses, cells)}."] * bool(statuses)
 
     left, height = max(map(len, labels)) * 0.054 + 0.2, ROW * len(lines)
-    rivals = [canvas.short(found.fastest_rival(point) or "", 24) for point in found.points]
+    rivals = [canvas.short(found.rival_name(point), 24) for point in found.points]
     right = max(1.55, 0.75 + 0.052 * max(map(len, rivals)))
-    slots = max(map(len, failed.values()))
-    width = canvas.WIDTH - left - right - slots * SLOT
-    page = canvas.Canvas(canvas.WIDTH, ABOVE + height + BELOW, legend, key)
+    slots = math.ceil(max(map(len, failed.values())) / 2)  # each holds two marks
+    width = max(LEAST_PLOT_WIDTH, canvas.WIDTH - left - right - slots * SLOT)
+    beside = slots * SLOT + right
+    page = canvas.Canvas(left + width + beside, ABOVE + height + BELOW, legend, key)
     axes = page.axes(left, ABOVE, width, height)
-    side = page.axes(left + width, ABOVE, canvas.WIDTH - left - width, height)
-    side.set(xlim=(0, canvas.WIDTH - left - width), ylim=(len(lines) - 0.5, -0.5))
+    side = page.axes(left + width, ABOVE, beside, height)
+    side.set(xlim=(0, beside), ylim=(len(lines) - 0.5, -0.5))
     side.set_axis_off()
     side.axvspan(0, slots * SLOT, color=BAND, linewidth=0)
     axes.set_ylim(len(lines) - 0.5, -0.5)
@@ -58,14 +64,16 @@ def draw(found: Comparison, looks: Mapping[str, Look]) -> Figure:
             _plot_row(axes, found, line, row, looks)
             rival = found.fastest_rival(line)
             write(x, row, found.shown_ratio(line, rival, OWN), ha="right")
-            write(x + 0.07, row, canvas.short(rival or "", 24), size=6.8, color=FAINT)
-            for slot, (name, status) in enumerate(failed[line].items()):
-                hollow = canvas.line_style(looks[name]) | {"markerfacecolor": "white"}
-                side.plot((slot + 0.3) * SLOT, row, **hollow)
-                write((slot + 0.56) * SLOT, row, FAILURES[status][0], size=5.8)
+            write(x + 0.07, row, canvas.short(found.rival_name(line), 24), size=6.8, color=FAINT)
+            for index, (name, status) in enumerate(failed[line].items()):
+                level, slot = divmod(index, slots)
+                y = row + (level - 0.5) * 0.42 * (len(failed[line]) > slots)
+                hollow = canvas.line_style(looks[name], markerfacecolor="white")
+                side.plot((slot + 0.3) * SLOT, y, **hollow)
+                write((slot + 0.56) * SLOT, y, FAILURES[status][0], size=5.8)
         else:
             ratio, _, partial_data = found.mean(line, found.lead).partition(" (")
-            heading = {"weight": "bold", "va": "center_baseline", "ha": "right"}
+            heading: dict[str, Any] = {"weight": "bold", "va": "center_baseline", "ha": "right"}
             place = axes.get_yaxis_transform()
             axes.text(-0.055 / width, row, f"{line.capitalize()} data", transform=place, **heading)
             side.text(x, row, ratio, **heading)
@@ -92,5 +100,5 @@ def _plot_row(
     for name, span in drawn.items():
         # Ours sit just above the line and rivals just below, so that fewer markers overlap.
         y = row + (0 if name == OWN else 0.17 if found.sheet.is_rival(name) else -0.17)
-        style = canvas.line_style(looks[name]) | {"linestyle": "-", "linewidth": 0.7}
+        style = canvas.line_style(looks[name], linestyle="-", linewidth=0.7)
         axes.plot([span.low, span.value, span.high], [y] * 3, markevery=[1], **style)
