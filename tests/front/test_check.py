@@ -46,7 +46,9 @@ def test_each_kind_of_mistake_is_named(found, message):
     assert judge(lambda *_: found, Case("", [[1, 2], [1, 2, 3]], 2), 1).details == [message]
 
 
-def test_a_fault_that_only_real_data_shows_is_found_and_cut_down():
+def test_a_fault_that_only_real_data_shows_is_found_and_cut_down(monkeypatch):
+    monkeypatch.setattr("mfibench.conformance.shrink.SECONDS", 600)  # however busy the machine
+
     def drops_long_itemsets(rows, min_count, _seconds):
         found = right(rows, min_count)
         return found if max(map(len, rows), default=0) < 13 else found[1:]

@@ -109,7 +109,9 @@ class _Worker:
 def _serve(pipe: Connection, algorithm: str, options: dict[str, Any]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent hears Ctrl-C, and stops this process
     os.dup2(2, 1)  # what the miner prints is not part of the findings
-    mfimine.find_algorithm(algorithm).miner(options)
+    search = mfimine.Search([[1, 2], [1, 3]], min_count=1, algorithm=algorithm, options=options)
+    if search.algorithm.built_in:
+        list(search.batches())  # compiling is no more part of the time limit than importing
     pipe.send("ready")
     while True:
         rows, min_count = pipe.recv()
