@@ -93,7 +93,7 @@ def test_a_difference_within_the_noise_is_none():
 
 def test_a_disturbed_rival_gives_no_win():
     def disturbed(point, row):
-        return {"disturbed": True, "cpu_seconds": row["seconds"] / 5}
+        return {"disturbed": True, "cpu_seconds": row["seconds"] / 50}
 
     assert findings(of("fpmax", disturbed))[1].verdict == "not reproduced"
 

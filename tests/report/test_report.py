@@ -117,6 +117,7 @@ def test_pages_keep_names_as_text_and_link_only_to_what_exists(out, name):
     assert {MINER, f"{DATA} (synthetic)"} <= set(page.texts)
     assert "0123abc" in content
     assert "fffffff" not in content
+    assert "3 of 9 cells finished" in content
     assert "clock scaling only" in content
     linked = [link for link in page.links if not link.startswith(("#", "data:"))]
     assert linked

@@ -60,12 +60,11 @@ def write_report(out: Path, label_name: str) -> Path:
     write_csv(plots / "table-claims-tests.csv", facts.trials(findings))
 
     verdicts = Counter(finding.verdict for finding in findings)
-    cells = {(s.cpu, cell): summary for s in all_sheets for cell, summary in s.cells.items()}
     context = tables | {
         "label": label.name,
         "commits": facts.commits(label),
         "cpus": cpus,
-        "statuses": Counter(summary.status for summary in cells.values()),
+        "statuses": facts.statuses(all_sheets),
         "findings": findings,
         "verdicts": {verdict: verdicts[verdict] for verdict in Verdict if verdicts[verdict]},
         "sections": sections,

@@ -1,11 +1,12 @@
 """Tables about the whole label: the data, the machines, the claims, and cells that went wrong."""
 
-from collections import defaultdict
+import re
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 import pandas as pd
 
-from mfibench.measure.results import Label
+from mfibench.measure.results import Cell, Label
 from mfibench.report import text
 from mfibench.report.cells import Sheet, machine_of, measured_rows
 from mfibench.report.claims.verdict import Finding
@@ -24,6 +25,7 @@ THESIS_TABLE = {
 
 
 def datasets(sheets: Sequence[Sheet]) -> Table:
+    loaded = {name for s in sheets for name, record in s.study.datasets.items() if record.items}
     rows = {
         (
             sheet.dataset_name(name),
@@ -35,6 +37,7 @@ def datasets(sheets: Sequence[Sheet]) -> Table:
         ): None
         for sheet in sheets
         for name, record in sheet.study.datasets.items()
+        if record.items or name not in loaded
     }
     header = ["Dataset", "Credit", "Rows", "Items", "Mean length", "In the thesis"]
     note = "Items are those that occur in the file. The last column is the thesis's own Table 5.1."
@@ -50,7 +53,24 @@ def algorithms(sheets: Sequence[Sheet]) -> Table:
 def commits(label: Label) -> list[str]:
     """Those that the rows were measured at."""
     found = {row.commit or label.environment.commit for row in measured_rows(label)}
-    return sorted({commit or "unknown" for commit in found or {label.environment.commit}})
+    names = found or {label.environment.commit}
+    return sorted({re.sub(r"^([0-9a-f]{12})[0-9a-f]+", r"\1", name) or "unknown" for name in names})
+
+
+def statuses(sheets: Sequence[Sheet]) -> Counter[str]:
+    """How many of the studies' cells have each status. A cell that they share counts once."""
+    found = {
+        Cell(point.dataset, point.fraction, algorithm, point.min_count): "not measured"
+        for sheet in sheets
+        for figure in sheet.study.figures
+        for point in figure.points
+        for algorithm in figure.algorithms
+    }
+    for sheet in sheets:
+        found |= {
+            c: summary.status for c, summary in sheet.cells.items() if found.get(c) != "wrong"
+        }
+    return Counter(found.values())
 
 
 def machines(label: Label) -> Table:

@@ -17,14 +17,14 @@ from mfibench.report.tables import Table
 METHOD = (
     "A row is a dataset and a minimum count. Times are medians. "
     "A rival's time to read the data is subtracted where it was measured, "
-    "and a program that can count without writing is timed counting."
+    "and a program that can count without writing gets the faster of its two runs."
 )
 _KINDS = {True: "dense", False: "sparse", None: "other"}
 _LEAST_SHARE = 0.05  # of a rival's run: less than this is lost in the noise of subtracting
 
 
 def _mining_seconds(row: Row) -> float | None:
-    total = row.count_seconds or row.seconds
+    total = min(filter(None, [row.count_seconds, row.seconds]), default=None)
     return total and max(total - (row.read_seconds or 0), _LEAST_SHARE * total)
 
 
@@ -40,8 +40,11 @@ class Comparison:
         groups: dict[str, list[Point]] = {kind: [] for kind in _KINDS.values()}
         for point in self.record.points:
             if any(self.sheet.at(point, name) for name in self.record.algorithms):
-                groups[_KINDS[self.sheet.study.datasets[point.dataset].dense]].append(point)
+                groups[self._kind(point)].append(point)
         return {kind: points for kind, points in groups.items() if points}
+
+    def _kind(self, point: Point) -> str:
+        return _KINDS[self.sheet.study.datasets[point.dataset].dense]
 
     @property
     def points(self) -> list[Point]:
@@ -87,7 +90,7 @@ class Comparison:
         spans = [span for span in map(ratio, self.groups[kind]) if span]
         if not spans:
             return text.DASH
-        total = len(self.groups[kind])
+        total = sum(self._kind(point) == kind for point in self.record.points)
         partial = f" ({len(spans)} of {total} cells)" * (len(spans) < total)
         return text.estimate(geometric_mean(spans), text.times) + partial
 

@@ -21,6 +21,7 @@ class Look:
 # algorithms apart in grey. The order here is the order in legends and tables.
 _LOOKS = {
     OWN: Look("#000000", "*", size=7),
+    f"{OWN}-process": Look("#777777", (5, 2, 0), ":", 6),
     "pads": Look("#0072b2", "o"),
     "pads-no-reduced-counting": Look("#44aa99", "<", "--"),
     "pads-no-pattern-expansion": Look("#999933", ">", "--"),
@@ -32,7 +33,7 @@ _LOOKS = {
     "mafia": Look("#e69f00", "D", size=3.6),
     "hbmfi-lp": Look("#cc79a7", "P", "--", 5),
 }
-_SPARE_COLOURS = ("#882255", "#117733", "#6699cc", "#997700", "#777777", "#ee6677", "#004488")
+_SPARE_COLOURS = ("#882255", "#117733", "#6699cc", "#997700", "#555555", "#ee6677", "#004488")
 _SPARE_MARKERS = ("X", "d", (4, 1, 0), "H", (6, 1, 0), (4, 1, 45), (8, 1, 0), (3, 0, 45))
 
 SETTINGS: dict[str, Any] = {

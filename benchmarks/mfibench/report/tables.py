@@ -20,7 +20,9 @@ class Table:
     data: pd.DataFrame | None = None  # for the CSV, where that differs from what is shown
 
     def latex(self) -> str:
-        columns = "l" * self.text_columns + "r" * (len(self.header) - self.text_columns)
+        longest = [max(map(len, column)) for column in zip(self.header, *self.rows, strict=True)]
+        words = [r"p{0.25\linewidth}" if n > 40 else "l" for n in longest[: self.text_columns]]
+        columns = "".join(words) + "r" * (len(self.header) - self.text_columns)
         head, *body = (
             " & ".join(map(text.latex, row)) + r" \\" for row in (self.header, *self.rows)
         )

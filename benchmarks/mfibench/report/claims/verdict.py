@@ -111,7 +111,7 @@ class Part:
             for outcome in (Outcome.NOISE, Outcome.OPEN, Outcome.MISSING)
             if self.tally[outcome]
         ]
-        return f"{self.quantity}, claimed {self.expected}: {self._range()}{', '.join(counts)}."
+        return f"{self.quantity}, expected {self.expected}: {self._range()}{', '.join(counts)}."
 
     def _range(self) -> str:
         known = [t.span for t in self.trials if t.span and t.outcome is not Outcome.OPEN]

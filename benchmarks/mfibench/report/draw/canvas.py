@@ -11,6 +11,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
@@ -34,10 +35,7 @@ class Canvas:
         self, width: float, height: float, legend: Mapping[str, Look], key: Sequence[str]
     ) -> None:
         names = [short(name) for name in legend]
-        most = max(1, int(width / (max(map(len, names), default=0) * LETTER + 0.45)))
-        if sum(len(name) * LETTER + 0.45 for name in names) <= width:
-            most = max(1, len(names))
-        legend_rows = math.ceil(len(names) / most)
+        legend_rows = _legend_rows(names, width)
         lines = textwrap.wrap(text.one_line(" ".join(key)), int(width / 0.05))
         self._top = 0.04 + (legend_rows * 0.16 + 0.06) * bool(names)
         self._size = width, self._top + height + len(lines) * 0.115 + 0.08
@@ -56,6 +54,15 @@ class Canvas:
         across, down = self._size
         bottom = 1 - (self._top + y + height) / down
         return self.figure.add_axes((x / across, bottom, width / across, height / down))
+
+
+def _legend_rows(names: Sequence[str], width: float) -> int:
+    """The fewest rows in which the names, filled in by column, fit the width."""
+    for rows in range(1, len(names)):
+        columns = np.array_split([len(name) for name in names], math.ceil(len(names) / rows))
+        if sum(max(column) * LETTER + 0.45 for column in columns) <= width:
+            return rows
+    return len(names)
 
 
 def short(name: str, most: int = 44) -> str:
