@@ -12,7 +12,8 @@ def connect(address: str) -> Any:
     except ImportError:
         raise ValueError("--scheduler needs Dask: install mfibench's `cluster` extra.") from None
     try:
-        distributed.comm.get_address_host_port(address)  # a client would hang on a bad address
+        # A client would hang on a bad address.
+        distributed.comm.addressing.get_address_host_port(address)
     except ValueError:
         raise ValueError(f"--scheduler takes tcp://HOST:PORT, not {address!r}.") from None
     client_class: Any = distributed.Client
