@@ -3,10 +3,11 @@
 from typing import Any, Unpack
 
 from mfimine.database import Database
-from mfimine.formats.fimi import read_fimi
+from mfimine.formats.files import read_file
+from mfimine.formats.objects import read_object
 from mfimine.formats.options import FORMATS, Keywords, Options
-from mfimine.formats.rows import read_rows
-from mfimine.formats.source import Text, is_file, read_bytes
+from mfimine.formats.rows import split_items
+from mfimine.formats.source import is_file
 
 __all__ = ["FORMATS", "load"]
 
@@ -32,6 +33,12 @@ def load(data: Any, format: str | None = None, **keywords: Unpack[Keywords]) -> 
     options = Options(format, **keywords)
     if isinstance(data, Database):
         return data
-    if is_file(data):
-        return read_fimi(Text.of(read_bytes(data), options))
-    return read_rows(data)
+    try:
+        database = read_file(data, options) if is_file(data) else read_object(data, options)
+    except ValueError as error:
+        if " --" in str(error):
+            error.add_note("In Python, these options are keywords of mfimine.load.")
+        raise
+    if options.item_separator:
+        return split_items(database, options.item_separator, options.missing)
+    return database

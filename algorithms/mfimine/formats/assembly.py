@@ -1,5 +1,6 @@
 """The last step of every reader: number the labels in order, and drop repeats within a row."""
 
+import re
 import sys
 from collections.abc import Hashable, Sequence
 from decimal import Decimal
@@ -14,6 +15,7 @@ from mfimine.kernels.jit import Array, kernel
 
 LIMIT = 2**31 - 1  # miners hold rows, items and supports in 32 bits
 _ABSENT = LIMIT + 1
+_INTEGER = re.compile("0|-?[1-9][0-9]{0,18}")
 
 
 def check_size(count: int, what: str) -> None:
@@ -45,6 +47,13 @@ def group(rows: Array, codes: Array, n_rows: int) -> tuple[Array, Array]:
     starts = starts_of(item_supports(rows, n_rows))
     _scatter(rows, codes.astype(ITEM, copy=False), starts.copy(), grouped)
     return starts, grouped
+
+
+def typed(texts: Sequence[Any]) -> Sequence[Hashable]:
+    """A file's labels: integers if all can be written back as they were, or else the texts."""
+    if all(text is None or _INTEGER.fullmatch(str(text)) for text in texts):
+        return [None if text is None else int(text) for text in texts]
+    return texts
 
 
 def is_missing(label: Any) -> bool:

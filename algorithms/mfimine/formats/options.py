@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
-from typing import TypedDict
+from typing import Any, TypedDict
 
 from mfimine.threshold import whole_number
 
@@ -58,6 +58,12 @@ class Options:
                 raise ValueError(f"The {self.format} format has no transaction or item column.")
             self.format = "long"
 
+    def describe_columns(self) -> bool:
+        """Whether some option makes sense only for delimited text."""
+        return bool(self.header or self.ignore_columns or self.missing or self.item_separator) or (
+            self.separator not in (None, " ", "\t")
+        )
 
-def _listed(values: Sequence[Hashable] | None) -> list:  # type: ignore[type-arg]
+
+def _listed(values: Any) -> list[Any]:
     return [values] if isinstance(values, str | int) else [] if values is None else list(values)

@@ -2,7 +2,7 @@
 
 from array import array
 from collections import defaultdict, deque
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sized
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence, Sized
 from functools import reduce
 from itertools import count, islice
 from operator import iadd
@@ -11,16 +11,17 @@ from typing import Any
 import numpy as np
 
 from mfimine.database import ITEM, Database
-from mfimine.formats.assembly import assemble, check_size, is_missing
+from mfimine.formats.assembly import assemble, check_size, is_missing, typed
 from mfimine.formats.numbering import Numbering
-from mfimine.kernels.csr import starts_of
+from mfimine.formats.options import Options
+from mfimine.kernels.csr import starts_of, take_rows
 from mfimine.kernels.jit import Array
 
 BATCH_ROWS = 1 << 10
 _PLAIN_ROWS = {list, tuple, set, frozenset}
 
 
-def read_rows(rows: Any) -> Database:
+def read_rows(rows: Any, options: Options) -> Database:
     if isinstance(rows, Mapping):
         raise TypeError("A mapping is not a list of rows. If its values are, pass data.values().")
     if isinstance(rows, bytes | bytearray) or not isinstance(rows, Iterable):
@@ -29,7 +30,24 @@ def read_rows(rows: Any) -> Database:
             f"not {type(rows).__name__}."
         )
     check_size(len(rows) if isinstance(rows, Sized) else 0, "rows")
-    return assemble(*encode_rows(rows), "rows")
+    starts, codes, labels = encode_rows(rows)
+    flags = len(labels) == 2 and all(isinstance(label, bool | np.bool) for label in labels)
+    if flags and options.format is None and np.diff(starts).min() > 2:
+        raise ValueError("These rows hold only True and False. Give --format onehot or basket.")
+    if absent := set(options.missing):
+        labels = [None if label in absent else label for label in labels]
+    return assemble(starts, codes, labels, "rows")
+
+
+def split_items(database: Database, separator: str, missing: Sequence[str]) -> Database:
+    """The database in which each label stands for the items that it lists."""
+    absent = {"", *missing}
+    starts, codes, labels = encode_rows(
+        [part for part in map(str.strip, str(label).split(separator)) if part not in absent]
+        for label in database.labels.tolist()
+    )
+    starts, codes = take_rows(starts, codes, database.items)
+    return assemble(starts[database.starts], codes, typed(labels), database.layout)
 
 
 def encode_rows(rows: Iterable[Any]) -> tuple[Array, Array, Any]:

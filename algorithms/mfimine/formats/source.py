@@ -29,10 +29,11 @@ class Text:
     """The UTF-8 bytes of a file, of which those before `start` are to be skipped."""
 
     data: bytes
-    start: int = 0
+    start: int
+    suffix: str  # of the file's name, if it has one
 
     @classmethod
-    def of(cls, data: bytes, options: Options) -> "Text":
+    def of(cls, data: bytes, suffix: str, options: Options) -> "Text":
         if options.encoding:
             try:
                 data = data.decode(options.encoding).encode()
@@ -43,20 +44,20 @@ class Text:
                 "This is not UTF-8 text. If it is text, give its --encoding, such as utf-16."
             )
         start = len(codecs.BOM_UTF8) if data.startswith(codecs.BOM_UTF8) else 0
-        return cls(data, start).skip(options.skip_rows)
+        return cls(data, start, suffix).skip(options.skip_rows)
 
     @cached_property
     def sample(self) -> list[str]:
-        """The first lines that are not blank, stripped."""
+        """The first lines that are not blank."""
         end = max(self.line_end(self.start + SAMPLE_BYTES), self.skip(SAMPLE_LINES).start)
-        lines = map(bytes.strip, self.data[self.start : end].splitlines())
-        return [line.decode(errors="replace") for line in lines if line]
+        lines = self.data[self.start : end].splitlines()
+        return [line.decode(errors="replace") for line in lines if line.strip()]
 
     def skip(self, lines: int) -> "Text":
         start = self.start
         while lines and start < len(self.data):
             start, lines = self.line_end(start), lines - 1
-        return Text(self.data, start)
+        return Text(self.data, start, self.suffix)
 
     def line_end(self, position: int) -> int:
         """Where the line after the one that holds `position` starts."""
@@ -79,6 +80,12 @@ def is_file(data: Any) -> bool:
     return isinstance(data, str | os.PathLike | io.IOBase) or callable(
         getattr(type(data), "read", None)
     )
+
+
+def suffix_of(file: Any) -> str:
+    """The extension of a file's name, in lower case and without that of its compression."""
+    name = file if isinstance(file, str | os.PathLike) else getattr(file, "name", "")
+    return Path(re.sub(r"\.(gz|bz2|xz|zip|zst)$", "", str(name).lower())).suffix
 
 
 def read_bytes(file: Any) -> bytes:

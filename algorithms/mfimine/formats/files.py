@@ -1,0 +1,63 @@
+"""Files: choose the reader."""
+
+import io
+from typing import Any
+
+from mfimine.database import Database
+from mfimine.formats.arff import read_arff
+from mfimine.formats.delimited import read_delimited
+from mfimine.formats.fimi import read_fimi
+from mfimine.formats.inference import undelimited_format
+from mfimine.formats.objects import read_object
+from mfimine.formats.options import Options
+from mfimine.formats.source import Text, read_bytes, suffix_of
+from mfimine.formats.spmf import read_spmf
+
+_PARQUET = b"PAR1\x15"
+
+
+def read_file(file: Any, options: Options) -> Database:
+    data, suffix = read_bytes(file), suffix_of(file)
+    if data.startswith(_PARQUET) or suffix == ".parquet":
+        return _read_parquet(data, options)
+    try:
+        return _read_text(Text.of(data, suffix, options), options)
+    except UnicodeDecodeError as error:
+        raise ValueError(
+            f"This is not {error.encoding.upper()} text: see {_around(error)!r}. "
+            "Give its --encoding, such as cp1252 or utf-16."
+        ) from None
+
+
+def _around(error: UnicodeDecodeError) -> str:
+    return error.object[max(0, error.start - 20) : error.end + 20].decode(errors="replace")
+
+
+def _read_text(text: Text, options: Options) -> Database:
+    layout = options.format
+    if layout is None and not options.describe_columns():
+        if text.suffix in (".json", ".jsonl") or text.data.startswith(
+            (b"[[", b'["', b'{"'), text.start
+        ):
+            raise ValueError("This is JSON, which is not read. Save the rows as CSV or Parquet.")
+        layout = undelimited_format(text)
+    elif layout is None and text.suffix == ".arff":
+        layout = "arff"
+    if layout == "arff":
+        return read_arff(text, options)
+    if layout not in ("fimi", "spmf"):
+        return read_delimited(text, options)
+    if options.describe_columns():
+        raise ValueError(f"The {layout} format has no columns to describe. Give --format basket.")
+    return read_fimi(text) if layout == "fimi" else read_spmf(text)
+
+
+def _read_parquet(data: bytes, options: Options) -> Database:
+    import pyarrow as pa
+    from pyarrow import parquet
+
+    try:
+        table = parquet.ParquetFile(io.BytesIO(data)).read()
+    except (pa.ArrowException, OSError) as error:
+        raise ValueError(f"This Parquet file cannot be read: {error}") from None
+    return read_object(table, options)

@@ -1,0 +1,153 @@
+"""pandas objects, and what converts to them: Parquet, Arrow tables and arrays of labels."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from mfimine.database import Database
+from mfimine.formats import inference, long, onehot
+from mfimine.formats.assembly import assemble, check_size
+from mfimine.formats.columns import (
+    Column,
+    check_distinct,
+    kept_positions,
+    listing,
+    names_identifier,
+    position_of,
+)
+from mfimine.formats.matrices import read_dense, true_flags
+from mfimine.formats.options import Options
+from mfimine.formats.rows import encode_rows, read_rows
+from mfimine.formats.sheet import HEAD_FIELDS, HEAD_ROWS
+from mfimine.formats.table import read_table
+from mfimine.kernels.jit import Array
+
+
+def read_frame(frame: pd.DataFrame, options: Options) -> Database:
+    check_size(len(frame), "rows")
+    names = frame.columns.tolist()
+    if (position := _column_of_lists(frame, options)) is not None:
+        rows = read_rows(frame.iloc[:, position].tolist(), options)
+        return replace(rows, layout=f"lists in column {names[position]!r}")
+    kinds = {dtype.kind for dtype in set(frame.dtypes)}
+    if options.format == "long" or (
+        options.format is None and kinds != {"b"} and long.names_long_form(names)
+    ):
+        positions = long.long_positions(names, options)
+        transactions, items = (_column(frame.iloc[:, k], options) for k in positions)
+        return long.read_long(transactions, items, items.values.tolist(), options)
+    if options.ignore_columns:
+        frame = frame.iloc[:, kept_positions(names, options)]
+    layout = options.format or ("onehot" if kinds <= set("biuf") else _infer(frame, options))
+    if layout == "onehot":
+        return _read_onehot(frame, options)
+    if layout == "basket":
+        return _read_basket(frame, options)
+    columns = [_column(series, options) for _, series in frame.items()]
+    if options.format is None:
+        inference.check_table(columns)
+    return read_table(columns, len(frame))
+
+
+def read_flags(
+    frame: pd.DataFrame,
+    labels: Array | Sequence[Hashable],
+    options: Options,
+    left_out: Sequence[Hashable] = (),
+) -> Database:
+    """Read a frame whose every column is one-hot, and stands for its label."""
+    dtypes = set(frame.dtypes)
+    if len(dtypes) == 1 and not left_out:
+        [dtype] = dtypes
+        if isinstance(dtype, np.dtype) and dtype.kind in "biuf":
+            return read_dense(frame.to_numpy(), labels, frame.columns, options.null_values)
+    holders = [_true_rows(series, options) for _, series in frame.items()]
+    return onehot.from_holders(holders, labels, len(frame), left_out)
+
+
+def _read_onehot(frame: pd.DataFrame, options: Options) -> Database:
+    names = frame.columns.tolist()
+    suspects = [0, *(k for k in range(1, len(names)) if str(names[k])[-2:].lower() == "id")]
+    identifiers = [
+        k
+        for k in suspects[: len(names)]
+        if frame.iloc[:, k].dtype.kind != "b"
+        and (names_identifier(names[k]) or frame.iloc[:, k].dtype.kind == "O")
+        and onehot.identifies_rows(_column(frame.iloc[:, k], options), k)
+    ]
+    if identifiers:
+        frame = frame.iloc[:, np.delete(np.arange(len(names)), identifiers)]
+    check_distinct(frame.columns.tolist())
+    return read_flags(frame, frame.columns.tolist(), options, [names[k] for k in identifiers])
+
+
+def _true_rows(series: Any, options: Options) -> Array:
+    array, name = series.array, series.name
+    if isinstance(array, pd.arrays.SparseArray) and array.sp_values.dtype.kind in "biuf":
+        fill = np.array([np.nan if pd.isna(array.fill_value) else array.fill_value])
+        if not (
+            array.sp_index.npoints < len(array)
+            and true_flags(fill, 0, [name], options.null_values)[0]
+        ):
+            stored = true_flags(array.sp_values, 0, [name], options.null_values)
+            return np.asarray(array.sp_index.to_int_index().indices[stored])
+    if array.dtype.kind in "biuf":
+        values = series.to_numpy(float, na_value=np.nan) if series.hasnans else series.to_numpy()
+        return np.flatnonzero(true_flags(values, 0, [name], options.null_values))
+    column = _column(series, options)
+    if not options.null_values and (column.codes < 0).any():
+        raise onehot.bad_flag(name, None)
+    return np.flatnonzero(np.array([*onehot.truth_of(column), False])[column.codes])
+
+
+def _read_basket(frame: pd.DataFrame, options: Options) -> Database:
+    first = frame.iloc[:, 0] if frame.shape[1] > 1 else None
+    if first is not None and _column(first, options).is_identifier():
+        frame = frame.iloc[:, 1:]
+    starts, codes, labels = encode_rows(frame.to_numpy(object, na_value=None).tolist())
+    absent = {"", *options.missing}
+    return assemble(
+        starts, codes, [None if label in absent else label for label in labels], "basket"
+    )
+
+
+def _column(series: Any, options: Options) -> Column:
+    codes, values = pd.factorize(series)
+    if values.dtype.kind == "O" and (absent := values.isin(["", *options.missing])).any():
+        renumbered = np.append(np.where(absent, -1, np.cumsum(~absent) - 1), -1)
+        codes, values = renumbered[codes], values[~absent]
+    return Column(series.name, codes, values)
+
+
+def _column_of_lists(frame: pd.DataFrame, options: Options) -> int | None:
+    """Where the column is whose cells are whole transactions, if there is one."""
+    if options.format in ("onehot", "table") or options.transaction_column is not None:
+        return None
+    names, objects = frame.columns.tolist(), {t for t in set(frame.dtypes) if t.kind == "O"}
+    if options.item_column is not None:
+        positions = [position_of(options.item_column, names)]
+    else:
+        dtypes = frame.dtypes.tolist() if objects else []
+        positions = [k for k in kept_positions(names, options) if objects and dtypes[k] in objects]
+    lists = (list, set, frozenset, np.ndarray, *([tuple] if len(names) == 1 else []))
+    found = [
+        k for k in positions if any(isinstance(cell, lists) for cell in frame.iloc[:HEAD_ROWS, k])
+    ]
+    if len(found) > 1:
+        choices = listing([names[k] for k in found])
+        raise ValueError(f"Say which column lists the items with --item-column: {choices}.")
+    return found[0] if found else None
+
+
+def _infer(frame: pd.DataFrame, options: Options) -> str:
+    if frame.empty or options.item_separator:
+        return "basket"
+    head = frame.head(max(20, min(HEAD_ROWS, HEAD_FIELDS // frame.shape[1])))
+    if frame.shape[1] > 2 and names_identifier(frame.columns[0]):
+        head = head.iloc[:, 1:]
+    cells = head.astype(object).to_numpy(na_value="").tolist()
+    rows = [["" if str(cell) in options.missing else str(cell) for cell in row] for row in cells]
+    return inference.grid_format(rows, has_names=True)

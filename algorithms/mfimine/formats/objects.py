@@ -1,0 +1,54 @@
+"""Data in memory: choose the reader, without importing any library that the user has not."""
+
+import sys
+from typing import Any
+
+import numpy as np
+
+from mfimine.database import Database
+from mfimine.formats.matrices import read_dense, read_sparse
+from mfimine.formats.options import Options
+from mfimine.formats.rows import read_rows
+
+
+def read_object(data: Any, options: Options) -> Database:
+    if options.format in ("fimi", "spmf", "arff"):
+        raise ValueError(f"The {options.format} format is for text files.")
+    one_hot = options.format in (None, "onehot") and not options.ignore_columns
+    if "scipy.sparse" in sys.modules and sys.modules["scipy.sparse"].issparse(data):
+        if not one_hot:
+            raise ValueError("A sparse matrix can only be read whole, as one-hot data.")
+        return read_sparse(data, options.null_values)
+    if hasattr(data, "__arrow_c_stream__"):  # pandas, Arrow and Polars
+        return _read_labelled(data, options)
+    if hasattr(data, "__array__"):
+        if isinstance(data, np.ma.MaskedArray):
+            data = np.where(np.ma.getmaskarray(data), None, data.data)  # type: ignore[call-overload]
+        data = np.asarray(data)
+        if data.ndim == 2 and data.dtype.kind in "biuf" and one_hot:
+            columns = np.arange(data.shape[1])
+            return read_dense(data, columns, columns, options.null_values)
+        if data.ndim == 2 or data.dtype.names:
+            return _read_labelled(data, options)
+        if data.ndim != 1:
+            raise ValueError(f"An array of transactions has two dimensions, not {data.ndim}.")
+    if options.format in (None, "basket") and not options.ignore_columns:
+        return read_rows(data, options)
+    return _read_labelled(list(data), options)
+
+
+def _read_labelled(data: Any, options: Options) -> Database:
+    import pandas as pd
+
+    from mfimine.formats.frames import read_frame
+
+    if hasattr(data, "__arrow_c_stream__") and not isinstance(data, pd.DataFrame | pd.Series):
+        import pyarrow as pa
+
+        stream = data if isinstance(data, pa.Table) else pa.chunked_array(data)
+        data = (
+            pa.table(stream) if pa.types.is_struct(getattr(stream, "type", pa.null())) else stream
+        ).to_pandas()
+    if isinstance(data, pd.Series) and not options.item_separator:
+        return read_rows(data.tolist(), options)
+    return read_frame(pd.DataFrame(data), options)
