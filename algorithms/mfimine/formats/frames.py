@@ -107,7 +107,7 @@ def _read_basket(frame: pd.DataFrame, options: Options) -> Database:
     first = frame.iloc[:, 0] if frame.shape[1] > 1 else None
     if first is not None and _column(first, options).is_identifier():
         frame = frame.iloc[:, 1:]
-    starts, codes, labels = encode_rows(frame.to_numpy(object, na_value=None).tolist())
+    starts, codes, labels = encode_rows(frame.to_numpy(object).tolist())
     absent = {"", *options.missing}
     return assemble(
         starts, codes, [None if label in absent else label for label in labels], "basket"

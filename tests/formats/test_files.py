@@ -1,0 +1,193 @@
+import bz2
+import csv
+import gzip
+import io
+import lzma
+import subprocess
+import sys
+import zipfile
+from itertools import pairwise
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import mfimine
+from mfimine.formats import FORMATS
+
+
+def read(text, format=None, **options):
+    data = text.encode() if isinstance(text, str) else text
+    database = mfimine.load(io.BytesIO(data), format, **options)
+    labels = database.labels[database.items].tolist()
+    rows = [labels[start:end] for start, end in pairwise(database.starts)]
+    assert all(len(set(row)) == len(row) for row in rows)
+    return list(map(set, rows))
+
+
+ARFF = "% note\n@relation r\n@attribute 'a b' {x, 'y z'}\n"
+ARFF += "@attribute n real\n@attribute c {p,q}\n@data\n"
+TABLE = [("red", "S", "yes"), ("blue", "M", "no"), ("red", "M", "no"), ("blue", "S", "yes")]
+LAYOUTS = {
+    "basket": ("milk,NA,007\nmilk\nNA,é,NA\n", [{"milk", "NA", "007"}, {"milk"}, {"NA", "é"}]),
+    "padded": ("a,b,c\nb,,\nc,a,\n", [{"a", "b", "c"}, {"b"}, {"a", "c"}]),
+    "headed": ("Item 1,Item 2\na,b\nb,\nb,a\n", [{"a", "b"}, {"b"}, {"a", "b"}]),
+    "long": ("Day,Order ID,Item\nmo,7,NA\nmo,007,b\ntu,7,b\n", [{"NA", "b"}, {"b"}]),
+    "onehot": ("id,a,b\n1,1,0\n2,0,0\n3,TRUE,1\n", [{"a"}, set(), {"a", "b"}]),
+    "table": (
+        "hue,size,sold\n" + "".join(",".join(row) + "\n" for row in TABLE),
+        [{f"hue={hue}", f"size={size}", f"sold={sold}"} for hue, size, sold in TABLE],
+    ),
+}
+
+
+def quoted(text, separator=","):
+    lines = (
+        separator.join(f'"{field}"' for field in line.split(",")) for line in text.splitlines()
+    )
+    return "\n".join(lines)
+
+
+SAVINGS = {
+    "plain": str,
+    "semicolons": lambda text: text.replace(",", ";"),
+    "tabs": lambda text: text.replace(",", "\t"),
+    "bom": lambda text: "\ufeff" + text,
+    "crlf": lambda text: text.replace("\n", "\r\n"),
+    "cr": lambda text: text.replace("\n", "\r"),
+    "quotes": quoted,
+    "spaced quotes": lambda text: quoted(text, ", "),
+    "spaces": lambda text: text.replace(",", ", "),
+    "blank lines": lambda text: "\n" + text.replace("\n", "\n \n"),
+    "empty rows": lambda text: text + ",,\n",
+    "declared": lambda text: "sep=;\n" + text.replace(",", ";"),
+}
+
+
+@pytest.mark.parametrize("saving", SAVINGS)
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_layouts_however_they_are_saved(layout, saving):
+    text, rows = LAYOUTS[layout]
+    assert read(SAVINGS[saving](text)) == rows
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "rows"),
+    [
+        ("", {}, []),
+        ("1\t2 2 \r\n\n0 9223372036854775807", {}, [{1, 2}, {0, 2**63 - 1}]),
+        ("007 7\n7\n", {}, [{"007", "7"}, {"7"}]),
+        ("milk tea\nmilk\n", {}, [{"milk", "tea"}, {"milk"}]),
+        ("1,2,3\n2\n", {}, [{1, 2, 3}, {2}]),
+        ("title\n1 2\n", {"skip_rows": 1}, [{1, 2}]),
+        ("# @ITEM=2=no\n@ITEM=1=a=b\n1 2\n% x\n1\n", {}, [{"a=b", "2"}, {"a=b"}]),
+        (ARFF + "'y z',1.5,?\n{2 q}\n", {}, [{"a b=y z"}, {"a b=x", "c=q"}]),
+        ("Sales\ntid,item\n1,a\n1,b\n", {}, [{"a", "b"}]),
+        ("1,a\n2,b\n1,b\n", {"format": "long"}, [{"a", "b"}, {"b"}]),
+        ("p,q\na,1\nb,1\n", {"transaction_column": "q", "item_column": "p"}, [{"a", "b"}]),
+        ('tid,items\n1,"a, b"\n2,b\n', {"item_separator": ","}, [{"a", "b"}, {"b"}]),
+        ("T1,a,b\nT2,a\nT3,b\n", {"ignore_columns": ["1"]}, [{"a", "b"}, {"a"}, {"b"}]),
+        ("a,b,c\nb,NA,NA\n", {"missing": ["NA"]}, [{"a", "b", "c"}, {"b"}]),
+        ("a,b\n1,\n0,1\n", {"null_values": True}, [{"a"}, {"b"}]),
+        ("a,x\na,x\n", {"format": "table"}, [{"1=a", "2=x"}] * 2),
+        ("é,b\nb\n".encode("utf-16"), {"encoding": "utf-16"}, [{"é", "b"}, {"b"}]),
+    ],
+)
+def test_reads(text, options, rows):
+    assert read(text, **options) == rows
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("1 2\r\n\r\n3 4x\r\n", "Line 3: '4x'"),
+        ("1 2\n" * 50_000 + "-1\n", "Line 50001: '-1'"),
+        ("1 2\n9223372036854775808\n", "Line 2.*above the largest"),
+        ("1 2\n18446744073709551617\n", "Line 2.*above the largest"),
+        ("0 1 1\n1 0 1\n", "--format onehot"),
+        ("a,b\nb,c\nc,a\n", "--format basket or --format table"),
+        ("T1,a,b\nT2,a\nT3,b\n", "--ignore-column 1"),
+        ("a,b,c\nb,NaN,NaN\nc,a,NaN\n", "--missing NaN"),
+        ('a,b\n"c,d\ne\n', "Line 2 has a quote"),
+        ("tid,item\n1,a\n1,b,c\n", "Line 3 has 3 fields"),
+        ("tid,item\n1,a\n1,b\n,c\n", "nothing in the transaction column"),
+        ('tid,items\n1,"a,b"\n2,b\n', "--item-separator"),
+        ("a,b,c\n1,0,1\n0,2,1\n1,0,0\n0,0,0\n", "Column 'b' holds '2'"),
+        ("a,b\n1,\n0,1\n", "Column 'b' has a missing value"),
+        ("Title\n" + LAYOUTS["table"][0], "--skip-rows"),
+        ("@ITEM=1=a\n@ITEM=2=a\n1 2\n", "both named"),
+        (ARFF + "x,1,r\n", "Line 7: 'r' is not a declared value"),
+        ("é,b\nb\n".encode("cp1252"), "--encoding"),
+        (gzip.compress(b"1 2\n")[:-9], "cannot be unpacked"),
+    ],
+    ids=lambda value: ascii(value)[:30],
+)
+def test_refuses(text, message):
+    with pytest.raises(ValueError, match=message):
+        read(text)
+
+
+def zipped(data):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        archive.writestr("rows.dat", data)
+    return buffer.getvalue()
+
+
+@pytest.mark.parametrize("pack", [gzip.compress, bz2.compress, lzma.compress, zipped])
+def test_compressed(pack):
+    assert read(pack(b"1 2\n3\n")) == [{1, 2}, {3}]
+
+
+@pytest.mark.parametrize("key", ["{}", "{:06}", "T{}"])
+@pytest.mark.parametrize("grouped", [True, False])
+def test_large_long_form(key, grouped):
+    pairs = [(row, row % 7 + k) for k in range(3) for row in range(5000)]
+    lines = (f"{key.format(row)},{item}\n" for row, item in (sorted(pairs) if grouped else pairs))
+    expected = [{row % 7 + k for k in range(3)} for row in range(5000)]
+    assert read("order,item\n" + "".join(lines)) == expected
+
+
+def test_refuses_data_past_the_limit(monkeypatch):
+    monkeypatch.setattr("mfimine.formats.assembly.LIMIT", 3)
+    with pytest.raises(ValueError, match="more than 3 items"):
+        read("1 2\n3 4\n")
+
+
+def test_plain_input_imports_no_heavy_library():
+    code = (
+        "import io, sys, mfimine; mfimine.load([[1]]); mfimine.load(io.BytesIO(b'1 2'));"
+        "sys.exit(bool({'pandas', 'pyarrow', 'scipy.sparse'} & set(sys.modules)))"
+    )
+    subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_wild_files(shared):
+    for row in csv.DictReader((shared / "expected/wild.csv").read_text().splitlines()):
+        database = mfimine.load(shared / "data/wild" / row["file"])
+        answer, _ = mfimine.fingerprint(database, min_count=int(row["min_count"]), algorithm="lcm")
+        assert row["format"] in database.layout
+        fields = ("rows", "itemsets", "total_items", "total_support")
+        assert [len(database), *answer[:3]] == [int(row[field]) for field in fields]
+
+
+@given(st.text("0129 \t\r\n-x", max_size=40))
+def test_fimi_agrees_with_splitting(text):
+    lines = [line.split() for line in text.splitlines() if line.strip()]
+    if all(w.isdigit() and str(int(w)) == w and int(w) < 2**63 for line in lines for w in line):
+        assert read(text, "fimi") == [set(map(int, line)) for line in lines]
+    else:
+        with pytest.raises(ValueError, match="Line "):
+            read(text, "fimi")
+
+
+PIECES = [*"\n\n\n,,,;\t \"'01a{}?%#\r", "tid,item\n", "id", "@ITEM=1=", ARFF, "NA", "²", "\x1c"]
+
+
+@settings(max_examples=400)
+@given(st.lists(st.sampled_from(PIECES), max_size=25), st.sampled_from([None, None, *FORMATS]))
+def test_any_text_is_read_or_refused_in_a_sentence(pieces, format):
+    try:
+        read("".join(pieces), format)
+    except ValueError as error:
+        assert str(error).endswith(".")  # noqa: PT017

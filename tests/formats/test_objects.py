@@ -1,0 +1,103 @@
+from itertools import pairwise
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pytest
+from scipy import sparse
+
+import mfimine
+from mfimine.mlxtend import fpmax
+
+FLAGS = np.random.default_rng(1).random((100, 7)) < 0.4
+HELD = [set(np.flatnonzero(row).tolist()) for row in FLAGS]
+
+
+def read(data, format=None, **options):
+    database = mfimine.load(data, format, **options)
+    labels = database.labels[database.items].tolist()
+    return [set(labels[start:end]) for start, end in pairwise(database.starts)]
+
+
+@pytest.mark.parametrize(
+    "convert",
+    [
+        np.asarray,
+        np.asfortranarray,
+        lambda flags: flags.astype(float),
+        sparse.csr_array,
+        sparse.coo_matrix,
+        pd.DataFrame,
+        *(
+            lambda flags, dtype=dtype: pd.DataFrame(flags).astype(dtype)
+            for dtype in (int, object, "boolean", "Int8", "Sparse[bool]", "bool[pyarrow]")
+        ),
+        lambda flags: pd.DataFrame(flags).astype(pd.SparseDtype(bool, True)),
+        lambda flags: pd.DataFrame(flags).assign(order_id=range(100)),
+        lambda _: (row for row in HELD),
+        lambda _: pd.Series(map(list, HELD)),
+        lambda _: pa.array(map(list, HELD)),
+        lambda _: pa.table({"items": list(map(list, HELD))}),
+    ],
+)
+def test_containers(convert):
+    assert read(convert(FLAGS)) == HELD
+
+
+def test_labels_come_back_as_given():
+    rows = [[1, 2]] * 2000 + [[1, "1", ("a", 2), None, float("nan"), pd.NA, 1.5, -1, 2**70]]
+    assert read(rows)[-2:] == [{1, 2}, {1, "1", ("a", 2), 1.5, -1, 2**70}]
+
+
+def test_explicit_zeros_are_not_items():
+    matrix = sparse.csr_array(([1, 0, 0, 1], [5, 6, 7, 99_999], [0, 2, 3, 4]), (3, 100_000))
+    assert read(matrix) == [{5}, set(), {99_999}]
+
+
+def test_frames_and_parquet(tmp_path):
+    frame = pd.DataFrame({"order_id": [5, 6, 5], "product": ["a", "b", "b"]})
+    frame.to_parquet(tmp_path / "orders.parquet")
+    assert read(frame) == read(tmp_path / "orders.parquet") == [{"a", "b"}, {"b"}]
+    assert read(pd.DataFrame([["a", "b"], ["b", None]])) == [{"a", "b"}, {"b"}]
+    assert read(pd.DataFrame({"c": ["x", None]}), "table") == [{"c=x"}, set()]
+    numbered = pd.DataFrame([[1, 0, 1]], columns=[10, 20, 30]).astype("Sparse[int]")
+    assert read(numbered) == [{10, 30}]
+
+
+@pytest.mark.parametrize(
+    ("data", "error", "message"),
+    [
+        (["ab", "c"], TypeError, "Row 0 is a string"),
+        (pd.Series(["ab"]), TypeError, "Row 0 is a string"),
+        ([[["a"]]], TypeError, "hashable"),
+        (pd.DataFrame({"a": [1, 0], "b": [1, 2]}), ValueError, "Column 'b' holds 2"),
+        (pd.DataFrame({"a": [1, 0], "b": [1, None]}), ValueError, "Column 'b' has a missing"),
+        (np.broadcast_to(False, (2**31, 1)), ValueError, "limit"),
+    ],
+)
+def test_refuses(data, error, message):
+    with pytest.raises(error, match=message):
+        mfimine.load(data)
+
+
+def answer(frame):
+    return dict(zip(frame["itemsets"], frame["support"], strict=True))
+
+
+@pytest.mark.parametrize("use_colnames", [False, True])
+@pytest.mark.parametrize("min_support", [0.05, 0.2, 0.4])
+def test_fpmax_agrees_with_mlxtend(min_support, use_colnames):
+    original = pytest.importorskip("mlxtend.frequent_patterns").fpmax
+    frame = pd.DataFrame(FLAGS, columns=list("gfedcba"))
+    ours, theirs = (f(frame, min_support, use_colnames=use_colnames) for f in (fpmax, original))
+    assert list(ours.dtypes.items()) == list(theirs.dtypes.items())
+    assert answer(ours) == answer(theirs)
+
+
+def test_fpmax_where_mlxtend_differs():
+    frame = pd.DataFrame([[1, 1, 0]] * 7 + [[0, 0, 1]] * 93)
+    assert answer(fpmax(frame, 0.07)) == {frozenset({0, 1}): 0.07, frozenset({2}): 0.93}
+    assert answer(fpmax(frame, 0.07, max_len=1)) == {frozenset({2}): 0.93}
+    assert fpmax(frame, 1.0).to_dict() == {"support": {}, "itemsets": {}}
+    with pytest.raises(ValueError, match="support can grow"):
+        fpmax(pd.DataFrame({"a": [1, None]}), null_values=True)
