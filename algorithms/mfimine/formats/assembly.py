@@ -43,8 +43,11 @@ def assemble(
 def group(rows: Array, codes: Array, n_rows: int) -> tuple[Array, Array]:
     """The starts and codes of `n_rows` rows, given the row that each code belongs to."""
     check_size(n_rows, "rows")
-    rows, grouped = rows.astype(ITEM, copy=False), np.empty(len(codes), ITEM)
+    rows = rows.astype(ITEM, copy=False)
     starts = starts_of(item_supports(rows, n_rows))
+    if (rows[1:] >= rows[:-1]).all():
+        return starts, codes.astype(ITEM)
+    grouped = np.empty(len(codes), ITEM)
     _scatter(rows, codes.astype(ITEM, copy=False), starts.copy(), grouped)
     return starts, grouped
 

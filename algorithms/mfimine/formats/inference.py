@@ -67,11 +67,12 @@ def _check_not_columns(rows: Rows) -> None:
 
 def is_onehot(rows: Rows) -> bool:
     """Whether most columns of equally long rows hold plain flags, but for a first one of IDs."""
-    columns = [{field.lower() for field in column} for column in zip(*rows, strict=True)]
-    columns = [column - {""} for column in columns if column != {""}]
-    if len(columns) > 2 and len(columns[0]) == len(rows):
+    columns = [[field.lower() for field in column if field] for column in zip(*rows, strict=True)]
+    columns = [column for column in columns if column]
+    if len(columns) > 2 and len(set(columns[0])) == len(rows):
         columns = columns[1:]
-    return sum(column <= PLAIN_FLAGS.keys() for column in columns) > len(columns) / 2
+    shares = [sum(field in PLAIN_FLAGS for field in column) / len(column) for column in columns]
+    return sum(share >= 0.9 for share in shares) > len(columns) / 2
 
 
 def grid_format(rows: Rows, has_names: bool) -> str:

@@ -32,6 +32,8 @@ def read_long(
                 f"Data row {orphans[0] + 1} has the item {labels[codes[orphans[0]]]!r}, "
                 f"but nothing in the transaction column {transactions.name!r}."
             )
+        if options.format is None:
+            _check_ends(transactions, items)
         rows, codes = rows[codes >= 0], codes[codes >= 0]
     layout = f"long form ({items.name!r} by {transactions.name!r})"
     return assemble(*group(rows, codes, len(transactions.values)), labels, layout)
@@ -92,6 +94,18 @@ def _transaction_positions(names: Sequence[Hashable]) -> list[int]:
     """A plain ID or a customer counts only where there is nothing else but the item."""
     test = names_identifier if len(names) == 2 else names_transaction
     return [k for k, name in enumerate(names) if name and test(name) and not names_item(name)]
+
+
+def _check_ends(transactions: Column, items: Column) -> None:
+    """Refuse a row of units or of totals, which would count as an empty transaction."""
+    rows = transactions.codes
+    filled = np.flatnonzero(rows >= 0)
+    for row in (*filled[:1], *filled[-1:]):
+        if items.codes[row] < 0 and np.count_nonzero(rows == rows[row]) == 1:
+            raise ValueError(
+                f"Data row {row + 1} has no item, like a row of units or totals. Remove it, or "
+                "count it as an empty transaction with --format long."
+            )
 
 
 def _check_grouped(transactions: Column, items: Column) -> None:

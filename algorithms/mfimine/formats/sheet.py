@@ -13,7 +13,7 @@ from mfimine.formats.source import Text
 
 HEAD_ROWS, HEAD_FIELDS = 1000, 50_000
 _DECLARATION = re.compile(rb'"?sep=([^\r\n])"?[,;\t]*[\r\n]', re.IGNORECASE)  # Excel's
-_BLOCK_BYTES = 1 << 22
+_BLOCK_BYTES = 1 << 20
 
 
 @dataclass(frozen=True)
@@ -71,10 +71,15 @@ class Sheet:
         import pyarrow as pa
         from pyarrow import csv as arrow_csv
 
-        sheet = self.from_line(next(self.filled_rows())[0])
+        line = next(self.filled_rows())[0]
+        sheet = self if line == self.text.line_number(self.text.start) else self.from_line(line)
         data, names = sheet.text.data, [str(k) for k in range(len(self.head[0]))]
         # Arrow does not see a quote that comes after a space.
-        spaced = self._has_quotes and re.search(b'%b +"' % re.escape(self.separator).encode(), data)
+        spaced = (
+            self._has_quotes
+            and self.text.count(b' "', 0, len(data))
+            and re.search(b'%b +"' % re.escape(self.separator).encode(), data)
+        )
         if spaced or self.separator == " ":
             return sheet._strings_by_row(wanted)
         try:
@@ -137,7 +142,7 @@ class Sheet:
         if self._has_quotes:
             text = self.text
             lines = text.line_number(len(text.data) - 1) - text.line_number(text.start) + 1
-            if rows != lines or text.data.count(b'"', text.start) % 2:
+            if rows != lines or text.count(b'"', text.start, len(text.data)) % 2:
                 deque(self._numbered(strict=True), maxlen=0)
 
 

@@ -10,10 +10,13 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from mfimine.formats.options import Options
 
 SAMPLE_BYTES = 1 << 16
 SAMPLE_LINES = 30
+_COUNTING_BYTES = 1 << 18
 LINE_END = re.compile(rb"\r\n?|\n|\Z")
 _PACKERS = {
     "gzip": rb"\x1f\x8b",
@@ -65,10 +68,21 @@ class Text:
         return found.end() if found else len(self.data)
 
     def line_number(self, position: int) -> int:
-        feeds, returns, both = (
-            self.data.count(end, 0, position) for end in (b"\n", b"\r", b"\r\n")
-        )
-        return 1 + feeds + returns - both
+        feeds = self.count(b"\n", 0, position)
+        if self.data.find(b"\r", 0, position) < 0:
+            return 1 + feeds
+        return 1 + feeds + self.count(b"\r", 0, position) - self.count(b"\r\n", 0, position + 1)
+
+    def count(self, marks: bytes, start: int, end: int) -> int:
+        """How often a byte, or a pair of different ones, occurs. `bytes.count` is far slower."""
+        data, total = np.frombuffer(self.data, np.uint8)[:end], 0
+        for first in range(start, end, _COUNTING_BYTES):
+            block = data[first : first + _COUNTING_BYTES + len(marks) - 1]
+            found = block == marks[0]
+            if len(marks) == 2:
+                found = found[:-1] & (block[1:] == marks[1])
+            total += int(np.count_nonzero(found))
+        return total
 
     def lines(self) -> io.TextIOWrapper:
         stream = io.BytesIO(self.data)
