@@ -44,7 +44,8 @@ def has_row(outcome, verdict, metric):
 def project(clone, monkeypatch):
     """A clone with committed values. No time decides a test, and one pair is a measurement."""
     monkeypatch.setattr(comparison, "NOISY", [MEMORY])
-    monkeypatch.setattr(comparison, "PAIRS", 1)
+    monkeypatch.setattr(comparison, "FIRST_PAIRS", 1)
+    monkeypatch.setattr(comparison, "SECOND_PAIRS", 1)
     clone.plant()
     assert gate("--refresh").exit_code == 0
     clone.commit()

@@ -8,7 +8,7 @@ from mfibench.gate.rules import DOUBTFUL_TIME, EXACT, MEMORY, NOISY, Finding, Ru
 from mfibench.gate.suite import COMMITTED, Suite
 from mfibench.measure.results import Cell, Row
 
-PAIRS = 3  # in one measurement, of which the median counts
+FIRST_PAIRS, SECOND_PAIRS = 3, 5  # in each measurement, of which the median counts
 COMPILING_SECONDS = 5  # a worker that took longer to start did not run beside the other
 
 
@@ -48,14 +48,14 @@ class Comparison:
             self.findings += [finding for rule in EXACT for finding in changed(rule, *pair)]
             if not (DOUBTFUL_TIME.direction(*pair) or MEMORY.direction(*pair)):
                 return
-            if moved := _moved([pair, *(self._pair(cell) for _ in range(PAIRS - 1))]):
+            if moved := _moved([pair, *(self._pair(cell) for _ in range(FIRST_PAIRS - 1))]):
                 self.suspects[cell] = moved
 
     def confirm(self, cell: Cell) -> None:
         """Measure a suspect again. Only what moves the same way both times is a finding."""
         first = self.suspects[cell]
         with self._recording_failures(cell):
-            for rule, pair in _moved([self._pair(cell) for _ in range(PAIRS)]).items():
+            for rule, pair in _moved([self._pair(cell) for _ in range(SECOND_PAIRS)]).items():
                 if rule in first and rule.direction(*first[rule]) == rule.direction(*pair):
                     note = f"{rule.ratio(*first[rule]):.2f}x in the first measurement"
                     self.findings += changed(rule, *pair, note)

@@ -1,6 +1,7 @@
 """Running a cell on one or two versions of the library. The harness is the same for both."""
 
 import compileall
+import random
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -41,6 +42,9 @@ def run_together(suite: Suite, cell: Cell, libraries: list[Path]) -> list[Row]:
 
     with bench() as place, ThreadPoolExecutor() as pool:
         try:
-            return list(pool.map(run, libraries))
+            # Whichever starts first may find the faster pages of memory, so chance decides.
+            order = random.sample(range(len(libraries)), len(libraries))
+            runs = {side: pool.submit(run, libraries[side]) for side in order}
+            return [runs[side].result() for side in sorted(runs)]
         finally:
             abandoned.set()  # so that Ctrl-C does not wait for a compilation
