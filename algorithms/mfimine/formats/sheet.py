@@ -85,7 +85,9 @@ class Sheet:
         try:
             table = arrow_csv.read_csv(
                 pa.py_buffer(data).slice(sheet.text.start),
-                arrow_csv.ReadOptions(column_names=names, block_size=_BLOCK_BYTES),
+                arrow_csv.ReadOptions(
+                    column_names=names, block_size=_BLOCK_BYTES, use_threads=pa.cpu_count() > 1
+                ),
                 arrow_csv.ParseOptions(
                     delimiter=self.separator, newlines_in_values=self._has_quotes
                 ),
