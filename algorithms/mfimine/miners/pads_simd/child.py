@@ -1,18 +1,13 @@
 """Sorting a child's candidates into head, tail and excluded, however they were counted."""
 
 from mfimine.kernels.bits import popcount
-from mfimine.kernels.jit import step
+from mfimine.kernels.jit import Record, step
+from mfimine.miners.pads_simd.families import emit
 from mfimine.miners.pads_simd.sorting import sort_by
-from mfimine.miners.pads_simd.state import Child, Counts
+from mfimine.miners.pads_simd.state import Child, Counts, Problem, Workspace
 from mfimine.miners.pads_simd.vectors import LANES, Vector, compress, load, store
 
 PRUNED = Counts(0, -1, 0)
-
-
-@step
-def first_lanes(count: int) -> int:
-    """The mask of the first `count` lanes, or of all of them."""
-    return (1 << min(count, LANES)) - 1
 
 
 @step
@@ -48,6 +43,20 @@ def admit(
         counts.tail + popcount(tail),
         counts.excluded + popcount(after),
     )
+
+
+@step
+def settle(problem: Problem, work: Workspace, control: Record, counts: Counts, slack: int) -> bool:
+    """Finish a child that needs no probe: it is pruned, has no tail, or has no wanted length."""
+    if counts.tail == 0 and counts.excluded == 0:
+        emit(work.output, control, 0, work.child.head, counts.head, problem.min_count + slack)
+    is_settled = (
+        counts.tail <= 0
+        or counts.head >= problem.longest
+        or counts.head + counts.tail < problem.shortest
+    )
+    control.checks += is_settled
+    return is_settled
 
 
 @step

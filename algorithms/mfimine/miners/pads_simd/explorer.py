@@ -9,9 +9,8 @@ from mfimine.database import ITEM
 from mfimine.itemsets import SUPPORT, Batch
 from mfimine.memory import Memory
 from mfimine.miners.pads_simd.families import Families
-from mfimine.miners.pads_simd.lists import REACH
 from mfimine.miners.pads_simd.root import Root
-from mfimine.miners.pads_simd.search import BATCH_FAMILY_ITEMS, BATCH_MEMBERS, TWIG_MEMBERS, search
+from mfimine.miners.pads_simd.search import BATCH_FAMILY_ITEMS, BATCH_MEMBERS, search
 from mfimine.miners.pads_simd.sorting import SPARE
 from mfimine.miners.pads_simd.state import (
     ARENAS,
@@ -22,6 +21,7 @@ from mfimine.miners.pads_simd.state import (
     Output,
     Workspace,
 )
+from mfimine.miners.pads_simd.twig import MOST_ITEMSETS
 from mfimine.miners.pads_simd.vectors import LANES
 
 # A stretch of the depth-first order: for each frame from the root down, the branches left in it.
@@ -37,7 +37,8 @@ class Explorer:
     def __init__(self, root: Root, memory: Memory, counting: bool) -> None:
         self._problem, self._memory, self._counting = root.problem, memory, counting
         size = len(root.candidates.items)
-        members = BATCH_MEMBERS + TWIG_MEMBERS
+        rows = root.problem.min_count + int(root.frame["slack"][0])
+        members = BATCH_MEMBERS + MOST_ITEMSETS + 2
         self._work = Workspace(
             control=np.zeros(1, CONTROL),
             frames=memory.arena(FRAME),
@@ -52,10 +53,12 @@ class Explorer:
             ),
             cells=memory.arena(ITEM),
             words=memory.arena(np.int64),
-            gathered=memory.arena(ITEM, REACH),
+            gathered=memory.arena(ITEM, LANES),
+            word_ends=memory.zeros(rows // 64 + 1, np.uint32),
             tally=memory.zeros(size + LANES, np.uint32),
+            held=memory.zeros(size, np.int64),
             queue=memory.arena(np.uint32),
-            slots=memory.arena(np.uint32),
+            records=memory.arena(np.uint32),
         )
         self._control = self._work.control[0]
         self._work.frames[0] = root.frame[0]

@@ -7,13 +7,21 @@ import numpy as np
 
 from mfimine.database import ITEM
 from mfimine.itemsets import Itemsets
-from mfimine.kernels.bits import popcount, trailing_zeros
+from mfimine.kernels.bits import popcount
 from mfimine.kernels.csr import starts_of
 from mfimine.kernels.jit import Array, Record, kernel, step
 from mfimine.miners.pads_simd.sorting import SPARE, sort_by
 from mfimine.miners.pads_simd.spans import Span, spans
 from mfimine.miners.pads_simd.state import Output
-from mfimine.miners.pads_simd.vectors import LANES, compress, everywhere, load, store
+from mfimine.miners.pads_simd.vectors import (
+    LANES,
+    compress,
+    everywhere,
+    first_lanes,
+    load,
+    store,
+    total_of_words,
+)
 
 
 @step
@@ -82,7 +90,7 @@ class Families:
 
     def sums(self, values: Array) -> Array:
         sums = np.empty(len(self), np.int64)
-        _add_up(self.arrays, values, sums)
+        _add_up(self.arrays, values, np.zeros(LANES + 1, np.int64), sums)
         return sums
 
     def unpack(self) -> Itemsets:
@@ -104,18 +112,15 @@ def _measure(arrays: Output, result: Array) -> None:
 
 
 @kernel
-def _add_up(arrays: Output, item_values: Array, result: Array) -> None:
-    batch, values, sums = spans((arrays, item_values, result))
+def _add_up(arrays: Output, item_values: Array, scratch: Array, result: Array) -> None:
+    batch, values, item_by_item, sums = spans((arrays, item_values, scratch, result))
     for family in range(len(batch.item_starts) - 1):
         items, whole = batch.items + batch.item_starts[family], 0
         for k in range(batch.item_starts[family + 1] - batch.item_starts[family]):
-            whole += values[items[k]]
+            item_by_item[min(k, LANES)] = value = values[items[k]]
+            whole += value
         for member in range(batch.member_starts[family], batch.member_starts[family + 1]):
-            dropped, rest = batch.dropped[member], whole
-            while dropped:
-                rest -= values[items[trailing_zeros(dropped)]]
-                dropped &= dropped - 1
-            sums[member] = rest
+            sums[member] = whole - total_of_words(item_by_item, batch.dropped[member])
 
 
 @kernel
@@ -131,6 +136,6 @@ def _unpack(arrays: Output, scratch: tuple[Array, ...], result: Array) -> None:
         for member in range(batch.member_starts[family], batch.member_starts[family + 1]):
             dropped = everywhere(batch.dropped[member])
             for k in range(0, length, LANES):
-                kept = ((load(bits, k) & dropped) == 0) & ((1 << min(length - k, LANES)) - 1)
+                kept = ((load(bits, k) & dropped) == 0) & first_lanes(length - k)
                 store(out, filled, compress(load(items, k), kept))
                 filled += popcount(kept)

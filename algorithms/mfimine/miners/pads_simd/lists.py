@@ -8,16 +8,26 @@ child's transactions at once, so that their various lengths cost no mispredicted
 
 from typing import NamedTuple
 
-from mfimine.kernels.bits import trailing_zeros
+from mfimine.kernels.bits import popcount, trailing_zeros
 from mfimine.kernels.jit import routine, step
-from mfimine.miners.pads_simd.child import PRUNED, admit, first_lanes
+from mfimine.miners.pads_simd.child import PRUNED, admit
 from mfimine.miners.pads_simd.matrix import Matrix, row_of
-from mfimine.miners.pads_simd.spans import Span
+from mfimine.miners.pads_simd.primitives import has_long_loops
+from mfimine.miners.pads_simd.spans import Span, prefetch
 from mfimine.miners.pads_simd.state import Child, Counts
-from mfimine.miners.pads_simd.vectors import BLOCK, LANES, everywhere, load, store
+from mfimine.miners.pads_simd.vectors import (
+    LANES,
+    compress,
+    everywhere,
+    first_lanes,
+    lane_numbers,
+    load,
+    store,
+)
 
 NO_MORE = 2**32 - 1
-REACH = 2 * LANES  # cells copied at a time, and so the padding that lists need
+AHEAD = 16  # occurrences between asking for a transaction and copying it
+PADDING = LANES + AHEAD  # cells that may be read after the last
 
 
 class Lists(NamedTuple):
@@ -29,27 +39,35 @@ class Lists(NamedTuple):
 
 @step
 def prefers_lists(size: int, tail: int, rows: int, cells: int, tail_cells: int) -> bool:
-    """Whether lists are the cheaper form for `rows` transactions that hold `cells` candidates."""
+    """Whether lists are the cheaper form for `rows` transactions that hold `cells` candidates.
+
+    The costs are in about cycles, for building the node and counting for each of its children.
+    """
     width = (rows + 63) >> 6
-    by_lists = 4.0 * tail_cells * (cells / rows + 4) + 150 * tail + 4 * cells
-    by_matrix = size * (width + tail * (0.5 + width / 6))
+    by_lists = 3.5 * tail_cells * (cells / rows + 4) + 150 * tail + 4 * cells
+    by_matrix = size * (width + tail * (1.5 if width <= 4 else 3 + width / 6))
     return size > 4 * LANES and (by_lists < by_matrix or size * width > 4 * cells)
 
 
 @routine
-def gather(cells: Span, mark: int, occurrences: Span, gathered: Span) -> int:
-    """Copy the given transactions end to end. The result is their length, even if it overflows."""
-    filled, k, last = 0, 0, len(gathered) - REACH
+def gather(cells: Span, mark: int, occurrences: Span, gathered: Span, word_ends: Span) -> int:
+    """Copy the given transactions end to end. The result is their length, even if it overflows.
+
+    `word_ends` gets the length after each 64 transactions, and after the last.
+    """
+    filled, k, last = 0, 0, len(gathered) - LANES
     while occurrences[k] != NO_MORE:
         row, ends = occurrences[k], 0
         k += 1
+        prefetch(cells, occurrences[k + AHEAD])
+        prefetch(cells, occurrences[k + AHEAD] + LANES)
         while not ends:
-            low, high = load(cells, row), load(cells, row + LANES)
-            store(gathered, min(filled, last), low)
-            store(gathered, min(filled, last) + LANES, high)
-            ends = (low == mark) | (high == mark) << LANES
-            filled += min(trailing_zeros(ends) + 1, REACH)
-            row += REACH
+            places = load(cells, row)
+            store(gathered, min(filled, last), places)
+            ends = places == mark
+            filled += min(trailing_zeros(ends) + 1, LANES)
+            row += LANES
+        word_ends[(k - 1) >> 6] = filled
     return filled
 
 
@@ -64,53 +82,47 @@ def count_candidates(
     counts: Counts,
 ) -> Counts:
     """Admit every candidate that is in at least `min_count` of the transactions."""
-    found, frequent = child.places, 0
+    has_long_loops()
     for k in range(lists.length):
-        place = lists.cells[k]
-        seen = tally[place] + 1
-        tally[place], found[frequent] = seen, place
-        frequent += seen == min_count
-    found_items, misses = child.misses, child.misses + frequent
-    for k in range(frequent):
-        found_items[k], misses[k] = items[found[k]], tally[lists.mark] - tally[found[k]]
-    for k in range(0, frequent, LANES):
-        places = load(found, k)
-        real = first_lanes(frequent - k) & ~(places == lists.mark)
-        counts = admit(child, counts, branch, places, load(found_items, k), load(misses, k), real)
-        if counts.tail == PRUNED.tail:
-            break
-    if lists.size < 8 * lists.length:
-        for place in range(0, lists.size, LANES):
-            store(tally, place, everywhere(0))
+        tally[lists.cells[k]] += 1
+    support, found, supports, frequent = tally[lists.mark], child.places, child.misses, 0
+    tally[lists.mark] = 0
+    if lists.size < 12 * lists.length:  # read the tally through, or only where it was written
+        for first in range(0, lists.size, LANES):
+            seen = load(tally, first)
+            store(tally, first, everywhere(0))
+            enough = everywhere(min_count) <= seen
+            store(found, frequent, compress(lane_numbers() + first, enough))
+            store(supports, frequent, compress(seen, enough))
+            frequent += popcount(enough)
     else:
         for k in range(lists.length):
-            tally[lists.cells[k]] = 0
+            place = lists.cells[k]
+            found[frequent], supports[frequent], tally[place] = place, tally[place], 0
+            frequent += supports[frequent] >= min_count
+    found_items = found + frequent
+    for k in range(frequent):
+        found_items[k] = items[found[k]]
+    for k in range(0, frequent, LANES):
+        misses, real = everywhere(support) - load(supports, k), first_lanes(frequent - k)
+        counts = admit(child, counts, branch, load(found, k), load(found_items, k), misses, real)
+        if counts.tail == PRUNED.tail:
+            break
     return counts
 
 
 @routine
-def renumber(lists: Lists, places: Span, size: int, mark: int, tally: Span) -> tuple[Lists, int]:
-    """Keep the candidates in `places`, numbered by their order there, and the rows that hold any.
-
-    The other rows support no itemset with a tail item. The second result is the number of rows.
-    """
-    cells, kept = lists.cells, 0
-    for k in range(size):
+def renumber(lists: Lists, places: Span, to: Lists, tally: Span) -> None:
+    """Fill `to` with only the candidates in `places`, numbered by their order there."""
+    for k in range(to.size):
         tally[places[k]] = k + 1
+    kept = 0
     for k in range(lists.length):
-        number = tally[cells[k]]
-        cells[kept] = number - 1
+        number = tally[lists.cells[k]]
+        to.cells[kept] = number - 1
         kept += number != 0
-    for k in range(size):
+    for k in range(to.size):
         tally[places[k]] = 0
-    length, rows, previous = 0, 0, mark
-    for k in range(kept):
-        place = cells[k]
-        cells[length] = place
-        length += (place != mark) | (previous != mark)
-        rows += (place == mark) & (previous != mark)
-        previous = place
-    return Lists(cells, length, size, mark), rows
 
 
 @routine
@@ -132,14 +144,18 @@ def deliver(lists: Lists, rows: int, misses: Span, starts: Span, tally: Span) ->
 
 
 @routine
-def to_matrix(lists: Lists, rows: int, matrix: Matrix) -> None:
-    for word in range(0, matrix.size * matrix.stride, BLOCK):
-        store(matrix.words, word, everywhere(-1))
-    if rows & 63:
-        for place in range(matrix.size):
-            row_of(matrix, place)[rows >> 6] = (1 << (rows & 63)) - 1
-    column = 0
-    for k in range(lists.length):
-        place = lists.cells[k]
-        row_of(matrix, place)[column >> 6] ^= 1 << (column & 63)
-        column += place == lists.mark
+def to_matrix(lists: Lists, word_ends: Span, places: Span, held: Span, to: Matrix) -> None:
+    """Fill `to` with the misses of the candidates in `places`, 64 transactions at a time."""
+    has_long_loops()
+    start = 0
+    for word in range(to.width):
+        for row in range(to.size):
+            held[places[row]] = 0
+        bit = 1
+        for k in range(start, word_ends[word]):
+            place = lists.cells[k]
+            held[place] |= bit
+            bit <<= place == lists.mark
+        start = word_ends[word]
+        for row in range(to.size):
+            row_of(to, row)[word] = (bit - 1) & ~held[places[row]]

@@ -7,9 +7,8 @@ one more row says for each half word that its bits stand for `2 ** exponent` tra
 
 from typing import NamedTuple
 
-from mfimine.kernels.bits import extract_bits, popcount
 from mfimine.kernels.jit import step
-from mfimine.miners.pads_simd.child import PRUNED, admit, first_lanes
+from mfimine.miners.pads_simd.child import PRUNED, admit
 from mfimine.miners.pads_simd.spans import Span
 from mfimine.miners.pads_simd.state import Candidates, Child, Counts
 from mfimine.miners.pads_simd.vectors import (
@@ -17,6 +16,7 @@ from mfimine.miners.pads_simd.vectors import (
     LANES,
     Vector,
     everywhere,
+    first_lanes,
     fold,
     lane_numbers,
     load,
@@ -132,119 +132,20 @@ def count_candidates(
     for _ in range(0, matrix.size, LANES):
         misses = load(candidates.fixed, first) + count_rows(matrix, first, alive)
         frequent = (misses <= slack) & first_lanes(matrix.size - first)
-        places, items = lane_numbers() + first, load(candidates.items, first)
-        counts = admit(child, counts, branch, places, items, misses, frequent)
-        if counts.tail == PRUNED.tail:
-            break
+        if frequent:
+            places, items = lane_numbers() + first, load(candidates.items, first)
+            counts = admit(child, counts, branch, places, items, misses, frequent)
+            if counts.tail == PRUNED.tail:
+                break
         first = first + LANES if first + LANES < matrix.size else 0
     return counts
 
 
 @step
-def contested(matrix: Matrix, places: Span, counts: Counts, alive: Span, keep: Span) -> int:
-    """Mark in `keep` the transactions that the child needs bits for, and give the bits needed.
-
-    Only taking a tail item can lose a transaction, and that changes other counts only if another
-    candidate misses it too. Each remaining miss is a constant of its candidate.
-    """
-    kept = everywhere(0)
-    for word in range(0, matrix.width, BLOCK):
-        by_tail = by_two = everywhere(0)
-        for k in range(counts.tail):
-            row = load(row_of(matrix, places[k]), word)
-            by_two |= by_tail & row
-            by_tail |= row
-        for k in range(counts.tail, counts.tail + counts.excluded):
-            by_two |= by_tail & load(row_of(matrix, places[k]), word)
-        by_two &= load(alive, word)
-        store(keep, word, by_two)
-        kept += word_ones(by_two)
-    if not matrix.weighted:
-        return int(total(kept))
-    exponents, bits = row_of(matrix, matrix.size), 0
-    for word in range(matrix.width):
-        bits = _next_bit(exponents, word, bits) + popcount(keep[word])
-    return bits
-
-
-@step
-def _next_bit(exponents: Span, word: int, bits: int) -> int:
-    """Where the kept bits of `word` go. Those of different weights never share a word."""
-    return (bits + 63) & -64 if word and exponents[word] != exponents[word - 1] else bits
-
-
-@step
-def squeeze(matrix: Matrix, places: Span, keep: Span, to: Matrix) -> None:
-    """Copy the given rows, with only the transactions in `keep`."""
-    for word in range(0, (to.size + 1) * to.stride, BLOCK):
-        store(to.words, word, everywhere(0))
-    exponents, new_exponents, bits = row_of(matrix, matrix.size), row_of(to, to.size), 0
-    for word in range(matrix.width):
-        if matrix.weighted:
-            bits = _next_bit(exponents, word, bits)
-        mask = keep[word]
-        if mask == 0:
-            continue
-        source, target, shift = matrix.words + word, to.words + (bits >> 6), bits & 63
-        if shift + popcount(mask) <= 64:
-            for k in range(to.size):
-                target[k * to.stride] |= (
-                    extract_bits(source[places[k] * matrix.stride], mask) << shift
-                )
-        else:
-            for k in range(to.size):
-                kept = extract_bits(source[places[k] * matrix.stride], mask)
-                target[k * to.stride] |= kept << shift
-                target[k * to.stride + 1] = kept >> (64 - shift) & ((1 << shift) - 1)
-        if matrix.weighted:
-            new_exponents[bits >> 6] = exponents[word]
-            new_exponents[(bits + popcount(mask) - 1) >> 6] = exponents[word]
-        bits += popcount(mask)
-
-
-@step
-def probe(
-    matrix: Matrix, fixed: Span, child: Child, tail: int, alive: Span, slack: int
-) -> tuple[int, int]:
-    """Find a key pattern: take each tail item, fewest misses first, that still fits the slack.
-
-    This is Figure 3.3 of the thesis. The key pattern moves to the front of the tail (3.4), and
-    `alive` shrinks to its transactions. The result is its length and the slack that it leaves.
-    """
-    key = rest = 0
-    for k in range(tail):
-        place, misses = child.places[k], child.misses[k]
-        lost = fixed[place] + count_row(matrix, place, alive) if k else misses
-        if lost <= slack:
-            for word in range(0, matrix.width, BLOCK):
-                store(alive, word, load(alive, word) & ~load(row_of(matrix, place), word))
-            slack -= lost
-            child.places[key], child.misses[key] = place, misses
-            key += 1
-        else:
-            child.spare_places[rest], child.spare_misses[rest] = place, misses
-            rest += 1
-    for k in range(rest):
-        child.places[key + k], child.misses[key + k] = child.spare_places[k], child.spare_misses[k]
-    return key, slack
-
-
-@step
-def any_fits(
-    matrix: Matrix, fixed: Span, places: Span, count: int, alive: Span, slack: int
-) -> bool:
-    """Whether one of these candidates is frequent among the transactions that are alive."""
-    for k in range(count):
-        if fixed[places[k]] + count_row(matrix, places[k], alive) <= slack:
-            return True
-    return False
-
-
-@step
-def set_fixed(matrix: Matrix, candidates: Candidates, scratch: Span) -> None:
-    """Work out how many of each candidate's misses have no bit in the matrix."""
+def set_fixed(matrix: Matrix, candidates: Candidates, alive: Span) -> None:
+    """Work out how many of each candidate's misses have no bit, and make all columns alive."""
     for word in range(0, matrix.stride, BLOCK):
-        store(scratch, word, everywhere(-1))
+        store(alive, word, only(everywhere(-1), first_lanes(2 * (matrix.stride - word))))
     for first in range(0, matrix.size, LANES):
-        with_bits = count_rows(matrix, first, scratch)
+        with_bits = count_rows(matrix, first, alive)
         store(candidates.fixed, first, load(candidates.misses, first) - with_bits)

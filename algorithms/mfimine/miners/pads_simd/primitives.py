@@ -10,9 +10,11 @@ from numba.core.typing.templates import AbstractTemplate, infer_global
 from numba.extending import lower_builtin
 
 from mfimine.kernels.jit import CHECK_BOUNDS
+from mfimine.kernels.llvm import call_llvm
 
 INTEGER = types.Integer  # as an argument: any integer, which arrives as an int64
 I8, I16, I32, I64 = map(ir.IntType, (8, 16, 32, 64))
+_LONG_LOOPS = "inlinehint"
 
 
 class Call:
@@ -22,9 +24,7 @@ class Call:
         self.context, self.builder, self.signature = context, builder, signature
 
     def llvm(self, name: str, result: Any, *args: Any) -> Any:
-        kind = ir.FunctionType(result, [arg.type for arg in args])
-        function = cgutils.get_or_insert_function(self.builder.module, kind, name)
-        return self.builder.call(function, args)
+        return call_llvm(self.builder, name, result, *args)
 
     def address(self, span: Any, index: Any, elements: int = 1) -> Any:
         """The address of `span[index]`, from which `elements` are about to be read or written."""
@@ -33,6 +33,23 @@ class Call:
             for end in (index, self.builder.add(index, I64(elements - 1))):
                 cgutils.do_boundscheck(self.context, self.builder, end, length)
         return self.builder.gep(data, [index], inbounds=True)
+
+    def byte_address(self, words: Any, byte: Any, kind: Any, size: int) -> Any:
+        """The address of a value of `size` bytes at any `byte` of a span of 64-bit words."""
+        self.address(words, self.builder.lshr(self.builder.add(byte, I64(size - 1)), I64(3)))
+        start = self.builder.bitcast(self.builder.extract_value(words, 0), I8.as_pointer())
+        return self.builder.bitcast(self.builder.gep(start, [byte]), kind.as_pointer())
+
+
+def _keep_loops_as_written(attributes: Any) -> None:
+    """Stop LLVM from vectorising and unrolling the loops of a function that uses a primitive.
+
+    They are vectorised by hand and mostly run a few times, so both make them slower, and they
+    double the time to compile.
+    """
+    attributes.add("noimplicitfloat")
+    if _LONG_LOOPS not in attributes:
+        attributes.add("optsize")
 
 
 def primitive(result: Any, *kinds: type, of: Any = None) -> Callable[[Callable[..., Any]], Any]:
@@ -54,6 +71,7 @@ def primitive(result: Any, *kinds: type, of: Any = None) -> Callable[[Callable[.
                 return (result if isinstance(result, types.Type) else result(*args))(*args)
 
         def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+            _keep_loops_as_written(builder.function.attributes)
             value = write(Call(context, builder, signature), *values)
             return context.get_dummy_value() if value is None else value
 
@@ -62,3 +80,10 @@ def primitive(result: Any, *kinds: type, of: Any = None) -> Callable[[Callable[.
         return write
 
     return define
+
+
+@primitive(types.none)
+def has_long_loops(call: Call) -> None:
+    """As a function's first statement: let its loops be unrolled after all."""
+    call.builder.function.attributes.add(_LONG_LOOPS)
+    call.builder.function.attributes.discard("optsize")

@@ -8,12 +8,15 @@ import numpy as np
 from mfimine.database import ITEM
 from mfimine.job import Job
 from mfimine.kernels.jit import Array, Records, kernel
-from mfimine.miners.pads_simd import lists, matrix
-from mfimine.miners.pads_simd.duplicates import weighted_rows
-from mfimine.miners.pads_simd.lists import NO_MORE, REACH, Lists
+from mfimine.miners.pads_simd import lists, matrix, merging
+from mfimine.miners.pads_simd.lists import NO_MORE, PADDING, Lists
+from mfimine.miners.pads_simd.matrix import Matrix
+from mfimine.miners.pads_simd.primitives import has_long_loops
 from mfimine.miners.pads_simd.spans import spans
 from mfimine.miners.pads_simd.state import FRAME, LISTS, MATRIX, Candidates, Problem
 from mfimine.miners.pads_simd.vectors import BLOCK
+
+FEWEST_TO_MERGE = 24  # with fewer frequent items, the whole search is quicker than merging rows
 
 
 class Root(NamedTuple):
@@ -38,7 +41,6 @@ def plant_root(job: Job, items: Array, supports: Array) -> Root:
         job.min_count,
         job.lengths[0],
         job.lengths[-1],
-        weighted=False,
         cells=np.empty(0, ITEM),
         words=np.empty(0, np.int64),
     )
@@ -46,10 +48,10 @@ def plant_root(job: Job, items: Array, supports: Array) -> Root:
         frame["kind"], frame["size"], frame["mark"] = LISTS, tail + 1, tail
         problem = problem._replace(cells=_root_lists(job, places, candidates, cells))
     else:
-        columns, exponents = weighted_rows(database, items)
-        words, frame["width"], frame["stride"] = _root_matrix(job, places, tail, columns, exponents)
-        frame["kind"] = MATRIX
-        problem = problem._replace(words=words, weighted=bool(exponents.any()))
+        root = _root_matrix(job, items)
+        frame["kind"], frame["weighted"] = MATRIX, root.weighted
+        frame["width"], frame["stride"] = root.width, root.stride
+        problem = problem._replace(words=root.words)
     return Root(problem, frame, candidates)
 
 
@@ -66,7 +68,7 @@ def _aligned(words: Array) -> Array:
 
 
 def _root_lists(job: Job, places: Array, candidates: Candidates, occurrences: int) -> Array:
-    length = 2 * occurrences + len(job.database) + len(candidates.items) + REACH
+    length = 2 * occurrences + len(job.database) + len(candidates.items) + PADDING
     if length >= NO_MORE:
         raise ValueError(
             f"pads-simd takes sparse data of about 2 billion frequent items in all, not "
@@ -77,17 +79,24 @@ def _root_lists(job: Job, places: Array, candidates: Candidates, occurrences: in
     return cells
 
 
-def _root_matrix(
-    job: Job, places: Array, size: int, columns: Array, exponents: Array
-) -> tuple[Array, int, int]:
-    width = len(exponents)
-    stride = unwrap(matrix.stride_for)(width, exponents.any())
-    words = _aligned(job.memory.zeros(unwrap(matrix.extent)(size, stride) + BLOCK, np.int64))
+def _root_matrix(job: Job, items: Array) -> Matrix:
+    width = -(-len(job.database) // 64)
+    stride = unwrap(matrix.stride_for)(width, False)
+    words = _aligned(job.memory.zeros(unwrap(matrix.extent)(len(items), stride) + BLOCK, np.int64))
     held = np.zeros(job.database.n_items, np.int64)
-    items = np.argsort(places, kind="stable")[:size]
-    _fill_matrix(job.database.starts, job.database.items, columns, items, held, words, stride)
-    words[size * stride :][:width] = exponents << 32 | exponents
-    return words, width, stride
+    _fill_matrix(job.database.starts, job.database.items, items, held, words, stride)
+    root = Matrix(words, len(items), width, stride, False)
+    if len(items) >= FEWEST_TO_MERGE and unwrap(merging.pays)(root, len(items)):
+        return Matrix(words, *_merge(root, np.empty(unwrap(merging.words_needed)(root), np.int64)))
+    return root
+
+
+@kernel
+def _merge(root: Matrix, room: Array) -> tuple[int, int, int, bool]:
+    """Merge with no trial: in a table that was appended to itself, equal rows are far apart."""
+    unmerged, scratch = spans((root, room))
+    merged = merging.merge(unmerged, unmerged.width, scratch)
+    return merged.size, merged.width, merged.stride, merged.weighted
 
 
 @kernel
@@ -118,24 +127,21 @@ def _fill_lists(
 def _fill_matrix(
     row_starts: Array,
     row_items: Array,
-    column_rows: Array,
     frequent_items: Array,
     scratch: Array,
     result: Array,
     stride: int,
 ) -> None:
-    """Set the misses 64 columns at a time. A column without a row misses nothing."""
-    starts, items, columns, frequent, held, words = spans(
-        (row_starts, row_items, column_rows, frequent_items, scratch, result)
+    has_long_loops()
+    starts, items, frequent, held, words = spans(
+        (row_starts, row_items, frequent_items, scratch, result)
     )
-    for first in range(0, len(columns), 64):
-        used = 0
-        for column in range(first, min(first + 64, len(columns))):
-            row, bit = columns[column], 1 << (column & 63)
-            if row >= 0:
-                used |= bit
-                for k in range(starts[row], starts[row + 1]):
-                    held[items[k]] |= bit
+    for first in range(0, len(starts) - 1, 64):
+        bit = 1
+        for row in range(first, min(first + 64, len(starts) - 1)):
+            for k in range(starts[row], starts[row + 1]):
+                held[items[k]] |= bit
+            bit <<= 1
         for place in range(len(frequent)):
-            words[place * stride + (first >> 6)] = used & ~held[frequent[place]]
+            words[place * stride + (first >> 6)] = (bit - 1) & ~held[frequent[place]]
             held[frequent[place]] = 0

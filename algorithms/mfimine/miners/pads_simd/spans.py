@@ -7,11 +7,12 @@ there are no negative indices to test for. With NUMBA_BOUNDSCHECK=1 every access
 import operator
 from typing import Any, TypeAlias
 
+from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import models, register_model
 
-from mfimine.miners.pads_simd.primitives import I32, I64, INTEGER, Call, primitive
+from mfimine.miners.pads_simd.primitives import I8, I32, I64, INTEGER, Call, primitive
 
 Span: TypeAlias = Any
 
@@ -86,8 +87,22 @@ def halves(call: Call, words: Any) -> Any:
     return cgutils.make_anonymous_struct(call.builder, members)
 
 
+@primitive(types.none, SpanType, INTEGER, INTEGER)
+def put_word_at_byte(call: Call, words: Any, byte: Any, value: Any) -> None:
+    call.builder.store(value, call.byte_address(words, byte, I64, 8), align=1)
+
+
 @primitive(types.int64, SpanType)
-def to_boundary(call: Call, words: Any) -> Any:
-    """How many 64-bit words lie before the next 64-byte boundary."""
-    address = call.builder.ptrtoint(call.builder.extract_value(words, 0), I64)
-    return call.builder.and_(call.builder.neg(call.builder.lshr(address, I64(3))), I64(7))
+def to_boundary(call: Call, span: Any) -> Any:
+    """How many elements lie before the next 64-byte boundary."""
+    address = call.builder.ptrtoint(call.builder.extract_value(span, 0), I64)
+    gap = call.builder.and_(call.builder.neg(address), I64(63))
+    return call.builder.udiv(gap, I64(call.signature.args[0].dtype.bitwidth // 8))
+
+
+@primitive(types.none, SpanType, INTEGER)
+def prefetch(call: Call, span: Any, index: Any) -> None:
+    """Start to load `span[index]` into the cache. Any index is harmless."""
+    address = call.builder.gep(call.builder.extract_value(span, 0), [index])
+    address = call.builder.bitcast(address, I8.as_pointer())
+    call.llvm("llvm.prefetch.p0", ir.VoidType(), address, I32(0), I32(3), I32(1))

@@ -33,13 +33,14 @@ FRAME = np.dtype(
             "mark",  # of lists: the place that ends each transaction
             "width",  # of a matrix: the 64-bit words in use in each row
             "stride",  # and the words from one row to the next
+            "weighted",  # whether its bits have weights
             "cells_end",  # where the children's data may start
             "words_end",
         )
     ]
 )
 
-ARENAS = ("frames", "candidates", "cells", "words", "gathered", "queue", "slots")
+ARENAS = ("frames", "candidates", "cells", "words", "gathered", "queue", "records")
 CONTROL = np.dtype(
     [
         (name, np.int64)
@@ -63,7 +64,6 @@ class Problem(NamedTuple):
     min_count: int
     shortest: int  # lengths outside these are not wanted
     longest: int
-    weighted: bool  # whether one bit of a matrix can stand for several transactions
     cells: Span  # the root's transactions: one of these two is empty
     words: Span
 
@@ -115,9 +115,11 @@ class Workspace(NamedTuple):
     cells: Span  # the stack of lists
     words: Span  # the stack of matrices
     gathered: Span  # the transactions of a child of lists
+    word_ends: Span  # where each 64 of them end
     tally: Span  # a number for each candidate of lists; zero between steps
+    held: Span  # a word for each
     queue: Span  # the nodes of a twig
-    slots: Span
+    records: Span
 
 
 @step

@@ -1,10 +1,11 @@
-"""A twig: a whole subtree of at most sixteen candidates, each in a lane of its own.
+"""A twig: a whole subtree with a tail of at most fifteen, each candidate in a lane of its own.
 
 Nearly all nodes are in twigs. The matrix is transposed, so one instruction counts 32 transactions
 for every candidate, and the order of the candidates stays as it is. The probe takes the longest
-frequent prefix of the tail, and every prefix is counted at once from unions that are made once.
-Nodes wait in a queue rather than a stack: neighbours are then independent, so the processor
-overlaps them, and a visit has no branch to mispredict.
+frequent prefix of the tail, and all prefixes are counted at once from unions that are made once.
+
+Nodes wait in a queue, not on a stack, and are checked in a loop of their own. Neighbours are then
+independent, so the processor overlaps them, and no branch depends on the data.
 """
 
 from typing import NamedTuple
@@ -13,12 +14,13 @@ from mfimine.kernels.bits import popcount
 from mfimine.kernels.jit import step
 from mfimine.miners.pads_simd.matrix import Matrix, row_of
 from mfimine.miners.pads_simd.spans import Span, halves
-from mfimine.miners.pads_simd.state import Counts
 from mfimine.miners.pads_simd.vectors import (
+    BLOCK,
     LANES,
     Vector,
     compress,
     everywhere,
+    first_lanes,
     lane_numbers,
     lane_ones,
     load,
@@ -28,177 +30,154 @@ from mfimine.miners.pads_simd.vectors import (
     union_of_earlier_lanes,
 )
 
-# A slot describes a node that has children: its open lanes (the candidates that are not in its
-# head), the slack that each child starts with, and its transactions that are alive.
-OPEN, SLACKS, ALIVE = 0, 1, 1 + LANES
+MOST_ITEMSETS = 6435  # in a twig: the largest antichain among the subsets of 15 items
+
+# The parts of a node's record.
+SLACKS = 0  # for each lane, the slack of the child that takes it
+PREFIX_SLACKS = LANES  # for each length, the slack after taking that prefix of the tail
+OPEN = 2 * LANES  # the mask of the lanes that are not in its children's heads
+PREFIX, OUTSIDE = OPEN + 1, OPEN + 2  # the key pattern: its prefix, and the open lanes not in it
+ALIVE = OPEN + 3  # the bitmap of its transactions
 
 
 class Twig(NamedTuple):
     cells: Span  # for each half word of transactions, a vector of misses
     unions: Span  # the same for the prefixes: lane `k` is the union of lanes 0 to `k - 1`
     exponents: Span
-    width: int  # in half words
     weighted: bool
-    fixed: Vector  # each candidate's misses that have no bit
-    fixed_unions: Vector
-    tail: int  # the mask of the tail's lanes
-    min_count: int
-
-
-class Progress(NamedTuple):
-    queued: int
-    slots_end: int
-    members: int
+    size: int  # candidates; those past the sixteenth are excluded, and have vectors of their own
+    width: int  # in half words
+    padded: int  # the same with the padding between those vectors
+    record: int  # the length of a node's record
+    fixed: Span  # each candidate's misses that have no bit
 
 
 @step
-def is_worth_it(counts: Counts, width: int) -> bool:
-    """Whether a node fits, and has too small a subtree to gain from squeezing its rows again."""
-    fits = 1 < counts.tail < LANES and counts.tail + counts.excluded <= LANES
-    return fits and width <= min(1024, 4 << max(0, 14 - counts.tail))
+def pays(matrix: Matrix, tail: int) -> bool:
+    """Whether a node's subtree is too small to gain from sorting, squeezing and pruning again.
+
+    The bound on the width also keeps the records of the worst twig within 40 MB.
+    """
+    longest = LANES - 1 if matrix.size <= LANES else 11
+    is_narrow = matrix.width << max(0, tail - 8) <= 4096 and matrix.width <= 512
+    return 1 < tail <= longest and matrix.size <= LANES * (1 + 3 * tail) and is_narrow
 
 
 @step
-def twig_words(width: int) -> int:
-    """The 64-bit words that a twig needs for a matrix of this width."""
-    return 2 * LANES * (width + 8)
+def words_needed(matrix: Matrix) -> int:
+    return (matrix.width + BLOCK) * (matrix.size + 2 * LANES)
 
 
 @step
-def _weigh(bits: Vector, exponents: Span, weighted: bool, half: int) -> Vector:
-    return lane_ones(bits) << exponents[half] if weighted else lane_ones(bits)
-
-
-@step
-def plant(matrix: Matrix, bits: int, misses: Vector, tail: int, min_count: int, room: Span) -> Twig:
-    """Make the twig of a squeezed matrix, whose first `tail` rows are the tail."""
-    width, exponents = (bits + 31) >> 5, halves(row_of(matrix, matrix.size))
-    cells = halves(room)
-    unions = cells + LANES * (width + LANES)
-    for half in range(0, width, LANES):
-        transpose(halves(matrix.words) + half, 2 * matrix.stride, cells + half * LANES)
-    fixed = misses
+def plant(matrix: Matrix, length: int, misses: Span, room: Span) -> Twig:
+    """Make the twig of a matrix whose rows are `length` bytes long. `misses` become `fixed`."""
+    width, unions = (length + 3) >> 2, halves(room)
+    padded, record = (width + LANES - 1) & -LANES, (ALIVE + width + LANES - 1) & -LANES
+    exponents = halves(row_of(matrix, matrix.size))
+    cells = unions + padded * LANES
+    twig = Twig(
+        cells, unions, exponents, matrix.weighted, matrix.size, width, padded, record, misses
+    )
+    for first in range(0, matrix.size, LANES):
+        rows, columns = halves(row_of(matrix, first)), cells + first * padded
+        for half in range(0, width, LANES):
+            transpose(rows + half, 2 * matrix.stride, columns + half * LANES)
+        fixed = load(misses, first)
+        for half in range(width):
+            fixed -= _count(twig, columns, half, -1)
+        store(misses, first, fixed)
     for half in range(width):
-        column = load(cells, half * LANES)
-        store(unions, half * LANES, union_of_earlier_lanes(column))
-        fixed -= _weigh(column, exponents, matrix.weighted, half)
-    return Twig(
-        cells,
-        unions,
-        exponents,
-        width,
-        matrix.weighted,
-        fixed,
-        sum_of_earlier_lanes(fixed),
-        (1 << tail) - 1,
-        min_count,
-    )
+        store(unions, half * LANES, union_of_earlier_lanes(load(cells, half * LANES)))
+    return twig
 
 
 @step
-def _visit(
-    twig: Twig,
-    open_lanes: int,
-    tail: int,
-    slack: int,
-    misses: Vector,
-    prefix_misses: Vector,
-    queue: Span,
-    slots: Span,
-    dropped: Span,
-    supports: Span,
-    progress: Progress,
-) -> Progress:
-    """Probe a node whose transactions are in the next slot, output its key, queue its children."""
-    slot = slots + progress.slots_end
-    perfect = (misses == 0) & open_lanes
-    length = popcount((prefix_misses <= slack) & (tail << 1))
-    key = ((1 << length) - 1) | (perfect & tail)
-    branches = 0 if perfect & ~tail else (misses <= slack) & open_lanes & tail & ~key
-
-    store(slot, SLACKS, prefix_misses)
-    left, misses_after = slack - slot[SLACKS + length], twig.fixed
-    for half in range(twig.width):
-        alive = slot[ALIVE + half] & ~twig.unions[half * LANES + length]
-        column = load(twig.cells, half * LANES) & alive
-        misses_after += _weigh(column, twig.exponents, twig.weighted, half)
-    outside = open_lanes & ~key
-    dropped[progress.members] = outside & twig.tail
-    supports[progress.members] = twig.min_count + left
-    is_maximal = (misses_after <= left) & outside == 0
-
-    slot[OPEN] = open_lanes & ~perfect
-    store(slot, SLACKS, everywhere(slack) - misses)
-    store(queue, progress.queued, compress(lane_numbers() + progress.slots_end * LANES, branches))
-    return Progress(
-        progress.queued + popcount(branches),
-        progress.slots_end + (ALIVE + twig.width if branches else 0),
-        progress.members + is_maximal,
-    )
+def _count(twig: Twig, columns: Span, half: int, alive: int) -> Vector:
+    ones = lane_ones(load(columns, half * LANES) & alive)
+    return ones << twig.exponents[half] if twig.weighted else ones
 
 
 @step
-def explore(
-    twig: Twig,
-    size: int,
-    slack: int,
-    misses: Vector,
-    queue: Span,
-    slots: Span,
-    dropped: Span,
-    supports: Span,
-) -> tuple[Progress, bool]:
-    """Visit every node, and output the maximal itemsets. False if `queue` or `slots` ran out."""
-    if len(queue) < LANES or len(slots) < ALIVE + twig.width:
-        return Progress(0, 0, 0), False
-    prefix_misses = twig.fixed_unions
+def grow(twig: Twig, tail_length: int, slack: int, queue: Span, records: Span) -> int:
+    """Visit every node, and give their number. If there is no room for so many, it is not done.
+
+    An entry of the queue is a parent's record number times 16, plus the lane to take.
+    """
+    room = min(len(queue) - LANES, len(records) // twig.record)
+    if room < 1:
+        return 1
+    fixed = load(twig.fixed, 0)
+    fixed_unions = sum_of_earlier_lanes(fixed)
+    misses, prefix_misses = fixed, fixed_unions
     for half in range(twig.width):
-        slots[ALIVE + half] = -1
-        prefix_misses += _weigh(
-            load(twig.unions, half * LANES), twig.exponents, twig.weighted, half
+        records[ALIVE + half] = -1
+        misses += _count(twig, twig.cells, half, -1)
+        prefix_misses += _count(twig, twig.unions, half, -1)
+    open_lanes, tail = first_lanes(twig.size), first_lanes(tail_length)
+    number, nodes = 0, 1
+    while True:
+        record = records + number * twig.record
+        branches = _probe(record, open_lanes, tail, slack, misses, prefix_misses)
+        store(queue, nodes, compress(lane_numbers() + number * LANES, branches))
+        number, nodes = number + 1, nodes + popcount(branches)
+        if number == nodes or nodes > room:
+            return nodes
+
+        parent, lane = records + (queue[number] >> 4) * twig.record, queue[number] & 15
+        open_lanes, tail, slack = (
+            parent[OPEN] & ~(1 << lane),
+            (1 << lane) - 1,
+            parent[SLACKS + lane],
         )
-    progress = _visit(
-        twig,
-        (1 << size) - 1,
-        twig.tail,
-        slack,
-        misses,
-        prefix_misses,
-        queue,
-        slots,
-        dropped,
-        supports,
-        Progress(0, 0, 0),
-    )
-    visited = 0
-    while visited < progress.queued:
-        if progress.queued + LANES > len(queue) or progress.slots_end + ALIVE + twig.width > len(
-            slots
-        ):
-            return progress, False
-        parent, branch = slots + (queue[visited] >> 4), queue[visited] & 15
-        visited += 1
-        slot, misses, prefix_misses = slots + progress.slots_end, twig.fixed, twig.fixed_unions
+        misses, prefix_misses = fixed, fixed_unions
         for half in range(twig.width):
-            alive = parent[ALIVE + half] & ~twig.cells[half * LANES + branch]
-            slot[ALIVE + half] = alive
-            misses += _weigh(
-                load(twig.cells, half * LANES) & alive, twig.exponents, twig.weighted, half
-            )
-            prefix_misses += _weigh(
-                load(twig.unions, half * LANES) & alive, twig.exponents, twig.weighted, half
-            )
-        progress = _visit(
-            twig,
-            parent[OPEN] & ~(1 << branch),
-            (1 << branch) - 1,
-            parent[SLACKS + branch],
-            misses,
-            prefix_misses,
-            queue,
-            slots,
-            dropped,
-            supports,
-            progress,
-        )
-    return progress, True
+            alive = parent[ALIVE + half] & ~twig.cells[half * LANES + lane]
+            record[twig.record + ALIVE + half] = alive
+            misses += _count(twig, twig.cells, half, alive)
+            prefix_misses += _count(twig, twig.unions, half, alive)
+
+
+@step
+def has_room(twig: Twig, nodes: int, queue: Span, records: Span) -> bool:
+    return nodes + LANES <= len(queue) and nodes * twig.record <= len(records)
+
+
+@step
+def _probe(
+    record: Span, open_lanes: int, tail: int, slack: int, misses: Vector, prefix_misses: Vector
+) -> int:
+    """Record a node's key pattern, and give the mask of the lanes to branch on."""
+    perfect = (misses == 0) & open_lanes
+    prefix = popcount((prefix_misses <= slack) & (tail << 1))
+    outside = open_lanes & ~((1 << prefix) - 1) & ~(perfect & tail)
+    store(record, SLACKS, everywhere(slack) - misses)
+    store(record, PREFIX_SLACKS, everywhere(slack) - prefix_misses)
+    record[OPEN], record[PREFIX], record[OUTSIDE] = open_lanes & ~perfect, prefix, outside
+    is_pruned = (perfect & ~tail) != 0
+    return int((misses <= slack) & outside & tail & (is_pruned - 1))
+
+
+@step
+def keep_maximal(twig: Twig, nodes: int, numbers: Span, records: Span) -> int:
+    """List the `numbers` of the nodes whose key pattern no candidate extends, and count them."""
+    for first in range(0, twig.size, LANES):
+        columns, fixed, kept = twig.cells + first * twig.padded, load(twig.fixed, first), 0
+        for k in range(nodes):
+            number = numbers[k] if first else k
+            record, misses = records + number * twig.record, fixed
+            prefix = record[PREFIX]
+            for half in range(twig.width):
+                alive = record[ALIVE + half] & ~twig.unions[half * LANES + prefix]
+                misses += _count(twig, columns, half, alive)
+            outside = first_lanes(twig.size - first) if first else record[OUTSIDE]
+            numbers[kept] = number
+            kept += (misses <= record[PREFIX_SLACKS + prefix]) & outside == 0
+        nodes = kept
+    return nodes
+
+
+@step
+def key_pattern(twig: Twig, records: Span, number: int, tail: int) -> tuple[int, int]:
+    """The mask of the tail lanes that a node's key pattern lacks, and the slack that it leaves."""
+    record = records + number * twig.record
+    return record[OUTSIDE] & first_lanes(tail), record[PREFIX_SLACKS + record[PREFIX]]

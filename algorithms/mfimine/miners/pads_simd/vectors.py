@@ -1,6 +1,6 @@
 """512-bit vectors of sixteen unsigned 32-bit lanes, in portable LLVM: any CPU can run them.
 
-`& | + - <<` work lane by lane, and a number on their right stands for itself in every lane.
+`& | + - * << >>` work lane by lane, and a number on their right stands for itself in every lane.
 `<= < ==` give a mask: an integer with bit `k` set where the comparison holds in lane `k`.
 """
 
@@ -13,6 +13,7 @@ from llvmlite import ir
 from numba import types
 from numba.extending import models, register_model
 
+from mfimine.kernels.jit import step
 from mfimine.miners.pads_simd.primitives import I16, I32, I64, INTEGER, Call, primitive
 from mfimine.miners.pads_simd.spans import SpanType
 
@@ -72,12 +73,20 @@ for _right in (VectorType, INTEGER):
         "or": "or_",
         "add": "add",
         "sub": "sub",
+        "mul": "mul",
         "lshift": "shl",
+        "rshift": "lshr",
     }.items():
         for _operator in (getattr(operator, f"__{_name}__"), getattr(operator, f"__i{_name}__")):
             primitive(VECTOR, VectorType, _right, of=_operator)(partial(_arithmetic, _instruction))
     for _operator, _relation in {operator.le: "<=", operator.lt: "<", operator.eq: "=="}.items():
         primitive(types.int64, VectorType, _right, of=_operator)(partial(_comparison, _relation))
+
+
+@step
+def first_lanes(count: int) -> int:
+    """The mask of the first `count` lanes, or of all of them."""
+    return (1 << min(count, LANES)) - 1
 
 
 @primitive(VECTOR, VectorType, of=operator.invert)
@@ -121,6 +130,17 @@ def word_ones(call: Call, vector: Any) -> Any:
 @primitive(types.int64, VectorType)
 def total(call: Call, vector: Any) -> Any:
     return call.builder.zext(call.llvm("llvm.vector.reduce.add.v16i32", I32, vector), I64)
+
+
+@primitive(types.int64, SpanType, INTEGER)
+def total_of_words(call: Call, words: Any, mask: Any) -> Any:
+    """The sum of those of a span's first sixteen 64-bit words that are in `mask`."""
+    kind = ir.VectorType(I64, LANES)
+    address = call.builder.bitcast(call.address(words, I64(0), LANES), kind.as_pointer())
+    chosen = call.builder.select(
+        _flags(call, mask), call.builder.load(address, align=8), kind(None)
+    )
+    return call.llvm("llvm.vector.reduce.add.v16i64", I64, chosen)
 
 
 @primitive(VECTOR, VectorType, VectorType)

@@ -1,0 +1,80 @@
+"""One step of the search, from a frame that holds lists. Such a node is too sparse to probe."""
+
+from mfimine.kernels.jit import Record, routine, step
+from mfimine.miners.pads_simd import lists
+from mfimine.miners.pads_simd.child import line_up, settle
+from mfimine.miners.pads_simd.lists import PADDING, Lists
+from mfimine.miners.pads_simd.matrix import Matrix, extent, stride_for
+from mfimine.miners.pads_simd.stack import candidates_of, free_words, has_words, hold_matrix, push
+from mfimine.miners.pads_simd.state import LISTS, Child, Counts, Problem, Workspace, spend
+from mfimine.miners.pads_simd.vectors import LANES
+
+
+@routine
+def branch_in_lists(problem: Problem, work: Workspace, control: Record, frame: Record) -> bool:
+    """Make the next child of `frame`. False if there is no room for it yet."""
+    cells = problem.cells if control.depth == 0 else work.cells + frame.data
+    candidates, child, branch = candidates_of(work, frame), work.child, frame.next
+    occurrences = cells + candidates.fixed[branch]
+    length = lists.gather(cells, frame.mark, occurrences, work.gathered, work.word_ends)
+    control.gathered = length + LANES
+    if control.gathered > len(work.gathered):
+        return False
+    spend(control, 40 + 2 * length)
+
+    gathered = Lists(work.gathered, length, frame.size, frame.mark)
+    slack = frame.slack - candidates.misses[branch]
+    child.head[frame.head] = candidates.items[branch]
+    counts = Counts(frame.head + 1, 0, 0)
+    counts = lists.count_candidates(
+        gathered, candidates.items, branch, problem.min_count, work.tally, child, counts
+    )
+    if settle(problem, work, control, counts, slack):
+        return True
+    rows, tail, size = problem.min_count + slack, counts.tail, counts.tail + 1 + counts.excluded
+    _line_up_with_mark(child, counts, frame.mark, rows)
+
+    kept, tail_kept = _occurrences(child, size, rows), _occurrences(child, tail, rows)
+    if lists.prefers_lists(size, tail, rows, kept, tail_kept):
+        control.cells = frame.cells_end + kept + tail_kept + tail + PADDING
+        if control.cells > len(work.cells):
+            return False
+        pushed = push(work, control, frame, size, slack)
+        pushed.kind, pushed.data, pushed.mark = LISTS, frame.cells_end, tail
+        pushed.next, pushed.end, pushed.head = 0, tail, counts.head
+        own, new = Lists(work.cells + pushed.data, kept, size, tail), candidates_of(work, pushed)
+        lists.renumber(gathered, child.places, own, work.tally)
+        pushed.cells_end += lists.deliver(own, rows, new.misses, new.fixed, work.tally)
+        return True
+
+    start, width = free_words(work, frame), (rows + 63) >> 6
+    matrix = Matrix(work.words + start, size, width, stride_for(width, False), False)
+    if not has_words(work, control, start + extent(size, matrix.stride)):
+        return False
+    lists.to_matrix(gathered, work.word_ends, child.places, work.held, matrix)
+    # The one branch is the mark, standing for the head's last item. It leads to this same node,
+    # which the step for matrices then probes.
+    pushed = push(work, control, frame, size, slack)
+    pushed.next, pushed.end, pushed.head = tail, tail + 1, counts.head - 1
+    hold_matrix(pushed, start, matrix)
+    new = candidates_of(work, pushed)
+    new.items[tail] = child.head[counts.head - 1]
+    for k in range(size):
+        new.fixed[k] = 0
+    return True
+
+
+@step
+def _line_up_with_mark(child: Child, counts: Counts, mark: int, rows: int) -> None:
+    child.spare_places[counts.tail], child.spare_misses[counts.tail] = mark, rows  # it sorts last
+    line_up(child, Counts(counts.head, counts.tail + 1, counts.excluded))
+    child.misses[counts.tail] = 0
+
+
+@step
+def _occurrences(child: Child, candidates: int, rows: int) -> int:
+    """How often the child's first so many candidates occur in all."""
+    total = candidates * rows
+    for k in range(candidates):
+        total -= child.misses[k]
+    return total

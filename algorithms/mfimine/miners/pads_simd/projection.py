@@ -1,0 +1,96 @@
+"""A child's matrix from its parent's: only its candidates, and only the columns that matter."""
+
+from typing import NamedTuple
+
+from mfimine.kernels.jit import step
+from mfimine.miners.pads_simd.matrix import Matrix, row_of, stride_for
+from mfimine.miners.pads_simd.selectors import pick, reach, select, selector_at
+from mfimine.miners.pads_simd.spans import Span, put_word_at_byte
+from mfimine.miners.pads_simd.state import Counts
+from mfimine.miners.pads_simd.vectors import BLOCK, everywhere, load, store
+
+
+class Plan(NamedTuple):
+    """How to squeeze a row: in pieces of up to 64 bits, each of which starts at a whole byte."""
+
+    sources: Span  # for each piece, the word that it is picked from
+    targets: Span  # the byte that it goes to
+    of_bytes: Span  # and its selector
+    of_bits: Span
+    pieces: int
+    length: int  # of a squeezed row, in bytes
+
+
+@step
+def words_needed(matrix: Matrix) -> int:
+    """The scratch that `plan` needs."""
+    return (3 + 2 * reach()) * (max(BLOCK, matrix.stride) + 2 * BLOCK)
+
+
+@step
+def plan(matrix: Matrix, places: Span, counts: Counts, alive: Span, scratch: Span) -> Plan:
+    """Keep the transactions that a tail item and some other candidate both miss.
+
+    Only taking a tail item can lose a transaction, and that changes other counts only if another
+    candidate misses it too. Each of the remaining misses is a constant of its candidate.
+    """
+    room = max(BLOCK, matrix.stride) + 2 * BLOCK
+    masks, sources, targets, of_bytes = (
+        scratch,
+        scratch + room,
+        scratch + 2 * room,
+        scratch + 3 * room,
+    )
+    of_bits = of_bytes + reach() * room
+    for word in range(0, matrix.width, BLOCK):
+        by_tail = by_two = everywhere(0)
+        for k in range(counts.tail):
+            row = load(row_of(matrix, places[k]), word)
+            by_two |= by_tail & row
+            by_tail |= row
+        for k in range(counts.tail, counts.tail + counts.excluded):
+            by_two |= by_tail & load(row_of(matrix, places[k]), word)
+        store(masks, word, by_two & load(alive, word))
+
+    exponents, word, pieces, length = row_of(matrix, matrix.size), 0, 0, 0
+    while word < matrix.width:
+        words = min(reach(), matrix.width - word)
+        if matrix.weighted:  # bits of different weights never share a piece, nor a word
+            while exponents[word + words - 1] != exponents[word]:
+                words -= 1
+            if word and exponents[word] != exponents[word - 1]:
+                length = (length + 7) & -8
+        bits = select(masks + word, words, of_bytes + pieces * reach(), of_bits + pieces * reach())
+        _count_from(sources, pieces, word, 0)
+        _count_from(targets, pieces, length, 8)
+        word, pieces, length = word + words, pieces + (bits + 63 >> 6), length + (bits + 7 >> 3)
+    return Plan(sources, targets, of_bytes, of_bits, pieces, length)
+
+
+@step
+def _count_from(to: Span, at: int, first: int, increment: int) -> None:
+    for k in range(reach()):
+        to[at + k] = first + k * increment
+
+
+@step
+def shape_after(squeezing: Plan, words: Span, size: int, weighted: bool) -> Matrix:
+    """The squeezed matrix. Its rows have room for the last piece, which is written as a word."""
+    last = squeezing.targets[squeezing.pieces - 1] if squeezing.pieces else 0
+    stride = stride_for((last + 15) >> 3, weighted)
+    return Matrix(words, size, (squeezing.length + 7) >> 3, stride, weighted)
+
+
+@step
+def squeeze(matrix: Matrix, places: Span, squeezing: Plan, to: Matrix) -> None:
+    """Fill `to` from the rows at `places`."""
+    for word in range(0, (to.size + 1) * to.stride, BLOCK):
+        store(to.words, word, everywhere(0))
+    for piece in range(squeezing.pieces):
+        word, byte = squeezing.sources[piece], squeezing.targets[piece]
+        selector = selector_at(squeezing.of_bytes, squeezing.of_bits, piece)
+        for k in range(to.size):
+            put_word_at_byte(row_of(to, k), byte, pick(row_of(matrix, places[k]), word, selector))
+        if matrix.weighted:
+            exponents = row_of(to, to.size)
+            exponents[byte >> 3] = exponents[(byte + 7) >> 3] = row_of(matrix, matrix.size)[word]
