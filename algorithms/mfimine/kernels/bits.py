@@ -5,8 +5,9 @@ from typing import Any, cast
 
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
 from numba.extending import intrinsic
+
+from mfimine.kernels.llvm import call_llvm, target_has
 
 
 def _counting(emit: Callable[[Any, Any], Any]) -> Callable[[Any], int]:
@@ -30,12 +31,10 @@ def _extract_bit_by_bit(word: Any, mask: Any) -> Any:
 
 def _extract_bits(_typing: Any, word: Any, mask: Any) -> Any:
     def write(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-        if "+bmi2" not in context.codegen().magic_tuple()[2].split(","):
+        if not target_has(context, "bmi2"):
             signed = types.int64(types.int64, types.int64)
             return context.compile_internal(builder, _extract_bit_by_bit, signed, args)
-        kind = ir.FunctionType(ir.IntType(64), [ir.IntType(64)] * 2)
-        pext = cgutils.get_or_insert_function(builder.module, kind, "llvm.x86.bmi.pext.64")
-        return builder.call(pext, args)
+        return call_llvm(builder, "llvm.x86.bmi.pext.64", ir.IntType(64), *args)
 
     return word(word, word), write
 

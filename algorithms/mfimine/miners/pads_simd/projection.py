@@ -24,7 +24,7 @@ class Plan(NamedTuple):
 @step
 def words_needed(matrix: Matrix) -> int:
     """The scratch that `plan` needs."""
-    return (3 + 2 * reach()) * (max(BLOCK, matrix.stride) + 2 * BLOCK)
+    return (3 + 2 * int(reach())) * (max(BLOCK, matrix.stride) + 2 * BLOCK)
 
 
 @step

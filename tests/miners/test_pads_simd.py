@@ -1,0 +1,131 @@
+"""What only pads-simd has: its forms of data, threads, a cluster, and code for other CPUs."""
+
+import random
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+import psutil
+import pytest
+
+import mfimine
+from mfibench.datasets import known_answers
+from mfimine.job import Job
+from mfimine.memory import Memory
+from mfimine.miners.pads_simd import sharing
+from mfimine.miners.pads_simd.root import plant_root
+from mfimine.miners.pads_simd.tasks import Tree, split, whole
+
+
+def table(rng, rows, columns, copies=1):
+    """Categorical rows from a few profiles, so that columns are related and rows repeat."""
+    profiles = rng.integers(0, 3, (4, columns))[rng.integers(0, 4, rows)]
+    values = np.where(
+        rng.random((rows, columns)) < 0.2, rng.integers(0, 3, profiles.shape), profiles
+    )
+    return (values + 3 * np.arange(columns)).tolist() * copies
+
+
+def baskets(rng, rows, items, mean_length):
+    odds = 1 / np.arange(3, items + 3)
+    drawn = iter(rng.choice(items, 3 * rows * mean_length, p=odds / odds.sum()).tolist())
+    return [list(islice(drawn, length)) for length in rng.poisson(mean_length, rows)]
+
+
+def ones(rng, rows, items, density):
+    return [np.flatnonzero(row).tolist() for row in rng.random((rows, items)) < density]
+
+
+SHAPES = {
+    "rows that merge below the root": lambda rng: (table(rng, 20_000, 12), 250),
+    "rows that merge at the root": lambda rng: (table(rng, 1500, 12, copies=11), 300),
+    "long twigs": lambda rng: (ones(rng, 150, 17, 0.85), 45),
+    "many excluded items": lambda rng: (ones(rng, 300, 120, 0.12), 4),
+    "wide": lambda rng: (ones(rng, 14, 900, 0.5), 6),
+    "lists within lists": lambda rng: (baskets(rng, 5000, 4000, 9), 3),
+    "long baskets": lambda rng: (baskets(rng, 500, 9000, 25), 2),
+}
+
+
+@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("shape", SHAPES)
+def test_shape_agrees_with_lcm(shape, seed):
+    rows, min_count = SHAPES[shape](np.random.default_rng(seed))
+    data = mfimine.load(rows)
+    expected, _ = mfimine.fingerprint(data, min_count=min_count, algorithm="lcm")
+    assert expected.itemsets > 1000
+    assert mfimine.fingerprint(data, min_count=min_count, threads=1)[0] == expected
+    result = mfimine.mine(data, min_count=min_count, threads=3)
+    unpacked = [batch.unpack() for batch in result.batches]
+    assert mfimine.Fingerprint.of(unpacked, data.item_numbers) == expected
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+@pytest.mark.usefixtures("tiny_arenas")
+def test_shape_can_be_split_anywhere(shape):
+    rows, min_count = SHAPES[shape](np.random.default_rng(0))
+    job = Job(mfimine.load(rows), min_count, Memory(None))
+    tree = Tree(plant_root(job, *job.frequent_items()), counting=False, memory=job.memory)
+    rng, tasks, batches = random.Random(0), [whole(tree.root)], []
+    while tasks:
+        done = tree.explore(tasks.pop(), rng.choice([0, 0, 1e-4]))
+        batches += done.batches
+        if done.rest:
+            tasks += reversed(split(done.rest)) if rng.random() < 0.3 else [done.rest]
+    assert in_order(batches) == in_order(mfimine.mine(rows, min_count=min_count, threads=1).batches)
+
+
+@pytest.mark.parametrize("cpu", [{}, {"NUMBA_CPU_NAME": "generic"}], ids=["this CPU", "generic"])
+def test_bounds_checks(python, cpu):
+    chosen = "test_shape_can_be_split" if not cpu else "test_shape_can_be_split or known_answer"
+    arguments = "-m", "pytest", "-qx", "-pno:cacheprovider", Path(__file__), "-k", chosen
+    python(*arguments, NUMBA_BOUNDSCHECK=1, **cpu)
+
+
+def in_order(batches):
+    unpacked = [batch.unpack() for batch in batches]
+    parts = zip(*((b.lengths(), b.items, b.supports) for b in unpacked), strict=True)
+    return [np.concatenate(part).tobytes() for part in parts]
+
+
+def test_known_answer(chess):
+    assert mfimine.fingerprint(chess, min_count=900)[0] == known_answers()["chess", 900]
+
+
+@pytest.mark.parametrize("threads", [2, 7])
+@pytest.mark.parametrize("buffer", [0, sharing.BUFFER_BYTES])
+@pytest.mark.parametrize("limit", [None, 200_000])
+def test_threads_change_nothing(chess, monkeypatch, threads, buffer, limit):
+    monkeypatch.setattr(sharing, "BUFFER_BYTES", buffer)
+    alone = mfimine.mine(chess, min_count=750, threads=1, limit=limit)
+    together = mfimine.mine(chess, min_count=750, threads=threads, limit=limit)
+    assert in_order(together.batches) == in_order(alone.batches)
+    assert limit or together.stats == alone.stats
+
+
+@pytest.fixture
+def client():
+    distributed = pytest.importorskip("distributed")
+    settings = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
+    with (
+        distributed.LocalCluster(
+            n_workers=2, scheduler_kwargs={"dashboard": False}, **settings
+        ) as cluster,
+        distributed.Client(cluster) as connected,
+    ):
+        yield connected
+
+
+def test_a_cluster_gives_the_same_answer_though_a_worker_dies(chess, client):
+    alone = mfimine.mine(chess, min_count=450, threads=1)
+    assert mfimine.count(chess, min_count=450, client=client) == len(alone)
+    victims = list(client.run(lambda: psutil.Process().pid).values())[:1]
+
+    def kill_a_worker(found):
+        if victims and 0 < found < len(alone):
+            psutil.Process(victims.pop()).kill()
+
+    spread = mfimine.mine(chess, min_count=450, client=client, progress=kill_a_worker)
+    assert not victims
+    assert in_order(spread.batches) == in_order(alone.batches)
+    assert spread.stats == alone.stats
