@@ -124,7 +124,19 @@ def test_a_fimi_program_is_also_timed_reading_and_counting(script, tmp_path):
     assert (row.status, row.answer) == ("ok", ANSWER)
     assert min(row.seconds, row.read_seconds, row.count_seconds) > 0
     calls = (tmp_path / "calls").read_text().splitlines()
-    assert calls == [f"{start} 1 1 2 1 2 3 2 4" for start in ("2 3", "2 2", "4 3")]
+    assert calls == [f"{start} 1 1 2 1 2 3 2 4" for start in ("4 3", "2 2", "2 3")]
+
+
+@pytest.mark.parametrize(("slow", "counted"), [("$2$# = 23", True), ("$2 = 2", False)])
+def test_a_time_out_is_met_once_and_keeps_the_times_before_it(script, tmp_path, slow, counted):
+    body = f"if [ {slow} ]; then echo >> {tmp_path}/waits; sleep 60; fi; echo 1"
+    row = measure(script(body, out_optional=True), timeout=0.5)
+    assert (row.status, bool(row.read_seconds), bool(row.count_seconds)) == (
+        "timeout",
+        True,
+        counted,
+    )
+    assert (tmp_path / "waits").read_text() == "\n"
 
 
 def test_a_template_runs_without_a_shell_and_labels_come_back(write):

@@ -182,6 +182,14 @@ def test_a_study_with_nothing_measured_still_gets_a_page(tmp_path):
     assert "Nothing is measured yet" in write_report(tmp_path, "local").read_text("utf-8")
 
 
+@pytest.mark.parametrize(("counted", "lead"), [(None, "≥ 29.0"), (5, "≥ 4.00")])
+def test_a_time_out_while_writing_does_not_count_as_mining(counted, lead):
+    rows = repeats(HIGH, "native", status="timeout", read_seconds=1, count_seconds=counted)
+    rows += repeats(HIGH, "pads-simd", seconds=1)
+    leads, *_ = first(comparisons, study(rows, x="cells")).tables()
+    assert leads.rows[0][-1][:-1] == lead
+
+
 def test_leads_over_rivals():
     rows = [row for p in (HIGH, LOW, SPARSE) for row in repeats(p, "pads-simd", seconds=1)]
     rows += repeats(HIGH, "native", seconds=9, count_seconds=5, read_seconds=1)

@@ -44,7 +44,8 @@ def measure_cell(
     if found.get("peak_bytes", 0) > limits.max_memory:
         found = {"status": "out-of-memory"}
     elif found.get("seconds", 0) > limits.timeout:
-        found = {"status": "timeout"}
+        parts = found.keys() & {"read_seconds", "count_seconds"}
+        found = {"status": "timeout"} | {name: found[name] for name in parts}
     found |= {name: round(value, 6) for name, value in found.items() if isinstance(value, float)}
     setting = {"rows": len(database), "timeout": limits.timeout, "max_memory": limits.max_memory}
     return Row.model_validate({"status": "ok"} | cell._asdict() | setting | found)

@@ -42,23 +42,26 @@ def mine_with_program(
 def time_program(
     place: Bench, program: Program, database: Database, min_count: int, limits: Limits
 ) -> dict[str, Any]:
-    """The fields of a row. Further runs tell apart the times to read, to mine and to write."""
-    found = _fields(place, _run(place, program.command, database, min_count, limits), database)
-    if "status" in found:
-        return found
-    more = {}
+    """The fields of a row. Separate runs tell apart the times to read, to mine and to write.
+
+    The shortest comes first, so that a time-out is met once, and keeps the times before it.
+    """
+    reading = _run(place, program.command, database, len(database) + 1, limits)
+    parts = {} if reading.failure() else {"read_seconds": reading}
+    printed: list[bytes] = []
     if program.out_optional:
         counting = _run(place, program.command[:-1], database, min_count, limits)
-        printed = [] if counting.failure() else (place.folder / OUT).read_bytes().split()
-        if b"%d" % found["itemsets"] in printed:
-            more["count_seconds"] = counting
-    reading = _run(place, program.command, database, len(database) + 1, limits)
-    if not reading.failure():
-        more["read_seconds"] = reading
-    for name, outcome in more.items():
-        found[name] = outcome.seconds
-        found["disturbed"] |= disturbed(outcome.seconds, outcome.cpu_seconds)
-    return found
+        if counting.ending != "exited":
+            return counting.failure() | {name: part.seconds for name, part in parts.items()}
+        if not counting.failure():
+            parts["count_seconds"] = counting
+            printed = (place.folder / OUT).read_bytes().split()
+    found = _fields(place, _run(place, program.command, database, min_count, limits), database)
+    if "itemsets" in found:
+        if b"%d" % found["itemsets"] not in printed:
+            parts.pop("count_seconds", None)
+        found["disturbed"] |= any(disturbed(run.seconds, run.cpu_seconds) for run in parts.values())
+    return found | {name: part.seconds for name, part in parts.items()}
 
 
 def time_mine_command(

@@ -24,7 +24,8 @@ _LEAST_SHARE = 0.05  # of a rival's run: less than this is lost in the noise of 
 
 
 def _mining_seconds(row: Row) -> float | None:
-    total = min(filter(None, [row.count_seconds, row.seconds]), default=None)
+    """After a time-out, the least that mining can have taken."""
+    total = min(filter(None, [row.count_seconds, row.seconds or row.timeout]), default=None)
     return total and max(total - (row.read_seconds or 0), _LEAST_SHARE * total)
 
 
@@ -63,8 +64,8 @@ class Comparison:
     def time(self, point: Point, algorithm: str) -> Span | None:
         summary = self.sheet.at(point, algorithm)
         if summary and summary.time_limit:
-            reading = max(row.read_seconds or 0 for row in summary.rows)
-            return Span.at_least(max(0, summary.time_limit - reading))
+            # A program may have finished counting, and run out of time only when it had to write.
+            return Span.at_least(min(_mining_seconds(row) or 0 for row in summary.rows))
         return summary.spread(_mining_seconds) if summary else None
 
     def fastest_rival(self, point: Point) -> str | None:
