@@ -15,6 +15,8 @@ from mfibench.measure import runners
 from mfibench.measure.machine import this_machine
 from mfibench.measure.results import Row, read_label, read_rows
 from mfibench.measure.store import open_store
+from mfibench.report import facts
+from mfibench.report.cells import sheets
 
 STUDY = """
     algorithms = ["mafia", "lcm"]
@@ -138,6 +140,20 @@ def test_an_added_algorithm_is_measured_alone_and_stays_in_the_figures(run):
     assert run() == []
     figures = run.stored().figures
     assert {tuple(figure.algorithms) for figure in figures} == {("mafia", "lcm", "hbmfi-lp")}
+
+
+def test_a_figure_joins_grids_that_differ_in_their_algorithms(run, write):
+    more = """
+        grids.h = { supports.toy = [4], add = ["hbmfi-lp"], if_installed = ["absent", "fpmax"] }
+        figures.runtime.grid = ["g", "h"]
+    """
+    write("own.toml", STUDY + more)
+    assert {count for name, count in run() if name in ("hbmfi-lp", "fpmax")} == {4}
+    (figure,) = run.stored().figures
+    assert figure.algorithms == ["mafia", "lcm", "hbmfi-lp", "fpmax"]
+    assert (len(figure.points), len(figure.left_out)) == (4, 6)
+    label = read_label(run.folder, "local")
+    assert facts.statuses(sheets(label, run.stored())) == {"ok": 10}
 
 
 @pytest.mark.parametrize("change", ["code", "data", "machine"])

@@ -108,4 +108,5 @@ def test_the_manuals_examples_load(load, tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", str(tmp_path))
     manual = (Path(__file__).parents[2] / "docs" / "studies.md").read_text(encoding="utf-8")
     studies = list(map(load, re.findall(r"```toml\n(.*?)```", manual, re.DOTALL)))
-    assert [study.all_algorithms()[-1] for study in studies] == ["fpmax", "pads-plain", "spmf"]
+    first_grids = [next(iter(study.grids.values())) for study in studies]
+    assert [grid.algorithms[-1] for grid in first_grids] == ["fpmax", "pads-plain", "spmf"]

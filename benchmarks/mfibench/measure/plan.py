@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, field
+from itertools import product
 from typing import Any
 
 import mfimine
@@ -63,8 +64,8 @@ class Plan:
             dict.fromkeys(cells), key=lambda c: (place(c.dataset), -c.fraction, -c.min_count)
         )
 
-    def points(self, grid: Grid) -> list[Point]:
-        found = (grid.points(name, self.records[name].rows) for name in grid.supports)
+    def points(self, *grids: Grid) -> list[Point]:
+        found = (g.points(name, self.records[name].rows) for g in grids for name in g.supports)
         return list(dict.fromkeys(point for points in found for point in points))
 
     def definition(self, earlier: StoredStudy | None) -> Definition:
@@ -94,8 +95,9 @@ class Plan:
 
     def _figure(self, key: str, more_algorithms: list[str]) -> FigureRecord:
         figure, kind = self.study.figures[key], key.partition("-")[0]
-        grid = self.study.grids[figure.grid]
+        grids = [self.study.grids[name] for name in figure.grid]
         x, y, title = FIGURE_KINDS[kind]
+        asked = {(p, name) for g in grids for p in self.points(g) for name in _algorithms(g)}
         return FigureRecord(
             name=key if kind == self.study.name else f"{key}-{self.study.name}",
             kind=kind,
@@ -103,13 +105,18 @@ class Plan:
             source=figure.source,
             x=figure.x or x,
             y=figure.y or y,
-            algorithms=_algorithms(grid) + more_algorithms,
-            points=self.points(grid),
+            algorithms=_algorithms(*grids) + more_algorithms,
+            points=self.points(*grids),
+            left_out=[
+                point.cell(name)
+                for point, name in product(self.points(*grids), _algorithms(*grids))
+                if (point, name) not in asked
+            ],
         )
 
 
-def _algorithms(grid: Grid) -> list[str]:
-    return list(dict.fromkeys(map(stored_name, grid.algorithms)))
+def _algorithms(*grids: Grid) -> list[str]:
+    return list(dict.fromkeys(stored_name(name) for grid in grids for name in grid.algorithms))
 
 
 def _describe(contender: Contender) -> dict[str, Any]:

@@ -28,6 +28,9 @@ class Point(NamedTuple):
     fraction: float
     min_count: int
 
+    def cell(self, algorithm: str) -> "Cell":
+        return Cell(self.dataset, self.fraction, algorithm, self.min_count)
+
 
 class Cell(NamedTuple):
     dataset: str
@@ -139,6 +142,7 @@ class FigureRecord(BaseModel):
     y: list[Metric]
     algorithms: list[str]
     points: list[Point]
+    left_out: list[Cell] = []  # where the figure joins grids that differ in their algorithms
 
 
 class Definition(BaseModel):

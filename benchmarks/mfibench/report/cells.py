@@ -88,7 +88,7 @@ class Sheet:
     cells: dict[Cell, Summary]
 
     def at(self, point: Point, algorithm: str) -> Summary | None:
-        return self.cells.get(Cell(point.dataset, point.fraction, algorithm, point.min_count))
+        return self.cells.get(point.cell(algorithm))
 
     def is_program(self, algorithm: str) -> bool:
         record = self.study.algorithms.get(algorithm)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from mfibench.measure.results import Cell, Label
+from mfibench.measure.results import Label
 from mfibench.report import text
 from mfibench.report.cells import Sheet, machine_of, measured_rows
 from mfibench.report.claims.verdict import Finding
@@ -60,11 +60,12 @@ def commits(label: Label) -> list[str]:
 def statuses(sheets: Sequence[Sheet]) -> Counter[str]:
     """How many of the studies' cells have each status. A cell that they share counts once."""
     found = {
-        Cell(point.dataset, point.fraction, algorithm, point.min_count): "not measured"
+        point.cell(algorithm): "not measured"
         for sheet in sheets
         for figure in sheet.study.figures
         for point in figure.points
         for algorithm in figure.algorithms
+        if point.cell(algorithm) not in figure.left_out
     }
     for sheet in sheets:
         found |= {

@@ -7,7 +7,7 @@ import shutil
 import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -102,8 +102,7 @@ def _anchored(study: Study, folder: Path) -> Study:
         return str(path) if len(word) < 256 and path.is_file() else word
 
     study = study.model_copy(deep=True)
-    grids = [grid.algorithms for grid in study.grids.values()]
-    for names in (study.algorithms, study.add, *grids):
+    for names in _name_lists(study).values():
         names[:] = map(algorithm, names)
     for key, variant in study.variants.items():
         study.variants[key] = variant.model_copy(update={"algorithm": algorithm(variant.algorithm)})
@@ -116,19 +115,28 @@ def _anchored(study: Study, folder: Path) -> Study:
     return study
 
 
+def _name_lists(study: Study) -> dict[str, list[str]]:
+    """Every list of algorithms that must exist, by its key."""
+    lists = {"algorithms": study.algorithms, "add": study.add}
+    for key, grid in study.grids.items():
+        lists |= {f"grids.{key}.algorithms": grid.algorithms, f"grids.{key}.add": grid.add}
+    return lists
+
+
 def _with_all_algorithms(study: Study) -> Study:
     """A variant or program that no list names runs in every grid."""
-    lists = {"algorithms": study.algorithms, "add": study.add}
-    lists |= {f"grids.{key}.algorithms": grid.algorithms for key, grid in study.grids.items()}
+    lists = _name_lists(study)
     own = [*study.variants, *study.programs]
     for key, names in lists.items():
         for name in names:
             if name not in own:
                 with _key(key):
                     _find_algorithm(name)
-    installed = list(filter(_works, study.if_installed))
+    works = cache(_works)
+    for grid in study.grids.values():
+        grid.add.extend(filter(works, [*study.if_installed, *grid.if_installed]))
     unlisted = [name for name in own if not any(name in names for names in lists.values())]
-    return study.with_algorithms([*study.add, *installed, *unlisted])
+    return study.with_algorithms([*study.add, *unlisted])
 
 
 def _find_algorithm(name: str) -> mfimine.Algorithm:
@@ -153,11 +161,11 @@ def _with_figures(study: Study) -> Study:
     """A grid that no figure shows gets the usual ones."""
     figures = dict(study.figures)
     for key, grid in study.grids.items():
-        if all(figure.grid != key for figure in study.figures.values()):
+        if all(key not in figure.grid for figure in study.figures.values()):
             suffix = "" if len(study.grids) == 1 else "-" + re.sub(r"\W", "_", key)
             sampled = len(grid.fractions) > 1
             for kind in ["scalability"] if sampled else ["itemsets", "runtime", "memory"]:
-                figures.setdefault(kind + suffix, Figure(grid=key))
+                figures.setdefault(kind + suffix, Figure(grid=[key]))
     return study.model_copy(update={"figures": figures})
 
 
@@ -168,7 +176,8 @@ def _check_names(study: Study) -> None:
         for name in grid.supports:
             _one_of(f"grids.{key}.supports.{name}", name, [*study.datasets, *CATALOGUE])
     for key, figure in study.figures.items():
-        _one_of(f"figures.{key}.grid", figure.grid, list(study.grids))
+        for name in figure.grid:
+            _one_of(f"figures.{key}.grid", name, list(study.grids))
     for key, dataset in study.datasets.items():
         if key in CATALOGUE:
             raise ValueError(f"datasets.{key}: the catalogue has that name; choose another")

@@ -64,9 +64,13 @@ def _binary_size(size: Any) -> Any:
     return re.sub(r"(?i)([kmgt])b?$", r"\1iB", size) if isinstance(size, str) else size
 
 
+def _listed(words: Any) -> Any:
+    return [words] if isinstance(words, str) else words
+
+
 def _arguments(command: Any) -> Any:
     """A program alone follows the FIMI protocol."""
-    command = [command] if isinstance(command, str) else command
+    command = _listed(command)
     if isinstance(command, list) and not any("{data}" in str(word) for word in command):
         return command and [*command, "{data}", "{min_count}", "{out}"]
     return command
@@ -142,6 +146,8 @@ class Grid(Table):
     """Every algorithm, at every support of every dataset, on every sample."""
 
     algorithms: list[Name] = []
+    add: list[Name] = []
+    if_installed: list[Name] = []
     supports: dict[Name, Annotated[list[Support], Field(min_length=1)]] = Field(min_length=1)
     fractions: list[Annotated[float, Field(gt=0, le=1)]] = Field([1.0], min_length=1)
 
@@ -162,7 +168,7 @@ class Grid(Table):
 
 
 class Figure(Table):
-    grid: str
+    grid: Annotated[list[str], BeforeValidator(_listed), Field(min_length=1)]
     title: str | None = None
     source: str = ""
     x: Axis | None = None
@@ -195,6 +201,6 @@ class Study(Table):
         """This study with `names` in every grid."""
         grids = {}
         for key, grid in self.grids.items():
-            joined = list(dict.fromkeys([*(grid.algorithms or self.algorithms), *names]))
+            joined = list(dict.fromkeys([*(grid.algorithms or self.algorithms), *grid.add, *names]))
             grids[key] = grid.model_copy(update={"algorithms": joined})
         return self.model_copy(update={"grids": grids})
