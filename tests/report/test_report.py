@@ -177,6 +177,15 @@ def test_a_figure_never_mixes_cpu_models(tmp_path):
     }
 
 
+def test_figures_that_are_no_longer_drawn_go_and_other_files_stay(tmp_path):
+    made_up.store(tmp_path, study(repeats(HIGH, "fpmax", seconds=1)))
+    write_report(tmp_path, "local")
+    (tmp_path / "plots/local/runtime-own.png").touch()
+    made_up.store(tmp_path, study([]))
+    write_report(tmp_path, "local")
+    assert [path.name for path in tmp_path.glob("plots/local/runtime*")] == ["runtime-own.png"]
+
+
 def test_a_study_with_nothing_measured_still_gets_a_page(tmp_path):
     made_up.store(tmp_path, study([]))
     assert "Nothing is measured yet" in write_report(tmp_path, "local").read_text("utf-8")

@@ -3,8 +3,10 @@
 import base64
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from urllib.parse import quote
 
 import jinja2
@@ -21,6 +23,7 @@ from mfibench.report.rivals import comparisons
 from mfibench.report.tables import Table, write_csv, write_text
 
 _STUDY_ORDER = ("thesis", "ablation", "hbmfi", "overview", "peers")
+_LISTING = ".drawn"
 
 
 @dataclass(frozen=True)
@@ -38,9 +41,29 @@ class Exhibit:
 def write_report(out: Path, label_name: str) -> Path:
     """Write `plots/LABEL` and `reports/LABEL` under `out`, and return the page's path."""
     label = read_label(out, label_name)
-    plots, reports = out / "plots" / label.name, out / "reports" / label.name
-    for folder in (plots, reports):
-        folder.mkdir(parents=True, exist_ok=True)
+    with _replacing(out / "plots" / label.name) as plots:
+        return _write(label, plots, out / "reports" / label.name)
+
+
+@contextmanager
+def _replacing(folder: Path) -> Iterator[Path]:
+    """An empty folder, whose files then replace the last report's. Any other file stays."""
+    folder.mkdir(parents=True, exist_ok=True)
+    listing = folder / _LISTING
+    earlier = listing.read_text("utf-8").splitlines() if listing.exists() else []
+    with TemporaryDirectory(prefix=".draft-", dir=folder) as draft:
+        yield Path(draft)
+        for path in folder.iterdir():
+            if path.name in earlier:
+                path.unlink()
+        drawn = sorted(Path(draft).iterdir())
+        write_text(listing, "".join(f"{path.name}\n" for path in drawn))
+        for path in drawn:
+            path.replace(folder / path.name)
+
+
+def _write(label: Label, plots: Path, reports: Path) -> Path:
+    reports.mkdir(parents=True, exist_ok=True)
     names = sorted(label.studies, key=lambda n: (*_STUDY_ORDER, n).index(n))
     all_sheets = [sheet for name in names for sheet in sheets(label, label.studies[name])]
     cpus = cpu_models(label)
