@@ -7,7 +7,7 @@ from mfimine.job import Job
 from mfimine.miners.pads_simd.root import plant_root
 from mfimine.miners.pads_simd.tasks import Tree, whole
 
-ALONE = 0.002  # seconds of search before threads are started; most searches need no more
+ALONE = 0.0005  # seconds of search before threads are started; most searches need no more
 
 
 def mine(job: Job) -> Iterator[Batch]:

@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Iterator
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, field
+from threading import Event
 
 from mfimine.itemsets import Batch
 from mfimine.job import Job
@@ -78,34 +79,41 @@ def slice_seconds(elapsed: float) -> float:
 def share(job: Job, tree: Tree, task: Task) -> Iterator[Batch]:
     if job.client is None:
         with ThreadPoolExecutor(job.threads, "pads-simd") as pool:
-            yield from _run(job, pool, tree, task, job.threads)
+            yield from _run(job, pool, tree, task, job.threads, Event())
         return
     with warnings.catch_warnings():
         # Unlike scattered data, a task's input stays with the scheduler if workers are lost.
         warnings.filterwarnings("ignore", "Sending large graph")
         sent = job.client.submit(_same, tree, pure=False)
     workers = max(1, sum(job.client.nthreads().values()))
-    yield from _run(job, job.client.get_executor(pure=False), sent, task, workers)
+    yield from _run(job, job.client.get_executor(pure=False), sent, task, workers, hurry=None)
 
 
 def _same(tree: Tree) -> Tree:
     return tree
 
 
-def _run(job: Job, pool: Executor, tree: Tree, task: Task, workers: int) -> Iterator[Batch]:
+def _run(
+    job: Job, pool: Executor, tree: Tree, task: Task, workers: int, hurry: Event | None
+) -> Iterator[Batch]:
+    """Threads run long slices, and are hurried back when work runs short. A cluster cannot be."""
     schedule, began = Schedule(task, workers, job.ordered), time.perf_counter()
     running: dict[Future[Slice], Part] = {}
     due: list[Slice] = []
     try:
         while schedule.parts or due:
-            seconds = slice_seconds(time.perf_counter() - began)
+            seconds = LONGEST if hurry else slice_seconds(time.perf_counter() - began)
             for part in schedule.start():
-                running[pool.submit(Tree.explore, tree, part.task, seconds)] = part
+                running[pool.submit(Tree.explore, tree, part.task, seconds, hurry)] = part
+            if hurry:
+                (hurry.set if len(running) <= workers else hurry.clear)()
             for done in due:
                 job.stats.add(projections=done.projections, checks=done.checks)
                 yield from done.batches
             finished, _ = wait(running, return_when=FIRST_COMPLETED)
             due = [d for f in finished for d in schedule.finish(running.pop(f), f.result())]
     finally:
+        if hurry:
+            hurry.set()
         for future in running:
             future.cancel()

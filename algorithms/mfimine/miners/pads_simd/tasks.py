@@ -1,6 +1,7 @@
 """Tasks: stretches of the depth-first order, which any thread or machine can take up or split."""
 
 import time
+from threading import Event
 from typing import Any, NamedTuple
 
 from mfimine import job
@@ -10,6 +11,7 @@ from mfimine.miners.pads_simd.explorer import Explorer, Task
 from mfimine.miners.pads_simd.root import Root, received
 
 SLICE_BYTES = 4 << 20
+SHORT_ALLOWANCE = 1_000_000  # between pauses, where other workers may be waiting for a share
 
 
 class Slice(NamedTuple):
@@ -32,10 +34,10 @@ class Tree:
     def __reduce__(self) -> tuple[Any, ...]:
         return _received_tree, (self.root, self._counting)
 
-    def explore(self, task: Task, seconds: float) -> Slice:
-        """Work on `task` for about that long; if that is 0, up to the kernel's usual pause."""
+    def explore(self, task: Task, seconds: float, hurry: Event | None = None) -> Slice:
+        """Work on `task` for about that long, or until `hurry` is set, but at least for a step."""
         deadline = time.perf_counter() + seconds
-        allowance = min(job.ALLOWANCE, int(seconds * 1e9)) or job.ALLOWANCE
+        allowance = min(job.ALLOWANCE, SHORT_ALLOWANCE) if seconds else job.ALLOWANCE
         try:
             explorer = self._idle.pop()
         except IndexError:
@@ -43,13 +45,14 @@ class Tree:
         explorer.take_up(task)
         batches: list[Batch] = []
         nbytes = projections = checks = 0
-        while not batches or not (
-            explorer.done or nbytes > SLICE_BYTES or time.perf_counter() > deadline
-        ):
+        while True:
             batch, more_projections, more_checks = explorer.advance(allowance)
             batches.append(batch)
             nbytes += 0 if self._counting else batch.nbytes
             projections, checks = projections + more_projections, checks + more_checks
+            is_late = time.perf_counter() > deadline or (hurry is not None and hurry.is_set())
+            if explorer.done or nbytes > SLICE_BYTES or is_late:
+                break
         rest = _trimmed(explorer.task)
         self._idle.append(explorer)
         return Slice(batches, nbytes, projections, checks, rest)
