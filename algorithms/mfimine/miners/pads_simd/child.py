@@ -5,7 +5,7 @@ from mfimine.kernels.jit import Record, step
 from mfimine.miners.pads_simd.families import emit
 from mfimine.miners.pads_simd.sorting import sort_by
 from mfimine.miners.pads_simd.state import Child, Counts, Problem, Workspace
-from mfimine.miners.pads_simd.vectors import LANES, Vector, compress, load, store
+from mfimine.miners.pads_simd.vectors import LANES, Vector, load, store, store_lanes
 
 PRUNED = Counts(0, -1, 0)
 
@@ -33,11 +33,11 @@ def admit(
     if after & perfect:
         return PRUNED
     head, tail = before & perfect, before & ~perfect
-    store(child.head, counts.head, compress(items, head))
-    store(child.spare_places, counts.tail, compress(places, tail))
-    store(child.spare_misses, counts.tail, compress(misses, tail))
-    store(child.excluded_places, counts.excluded, compress(places, after))
-    store(child.excluded_misses, counts.excluded, compress(misses, after))
+    store_lanes(child.head, counts.head, items, head)
+    store_lanes(child.spare_places, counts.tail, places, tail)
+    store_lanes(child.spare_misses, counts.tail, misses, tail)
+    store_lanes(child.excluded_places, counts.excluded, places, after)
+    store_lanes(child.excluded_misses, counts.excluded, misses, after)
     return Counts(
         counts.head + popcount(head),
         counts.tail + popcount(tail),

@@ -15,11 +15,11 @@ from mfimine.miners.pads_simd.spans import Span, spans
 from mfimine.miners.pads_simd.state import Output
 from mfimine.miners.pads_simd.vectors import (
     LANES,
-    compress,
     everywhere,
     first_lanes,
     load,
     store,
+    store_lanes,
     total_of_words,
 )
 
@@ -137,5 +137,5 @@ def _unpack(arrays: Output, scratch: tuple[Array, ...], result: Array) -> None:
             dropped = everywhere(batch.dropped[member])
             for k in range(0, length, LANES):
                 kept = ((load(bits, k) & dropped) == 0) & first_lanes(length - k)
-                store(out, filled, compress(load(items, k), kept))
+                store_lanes(out, filled, load(items, k), kept)
                 filled += popcount(kept)

@@ -17,12 +17,12 @@ from mfimine.miners.pads_simd.spans import Span, prefetch
 from mfimine.miners.pads_simd.state import Child, Counts
 from mfimine.miners.pads_simd.vectors import (
     LANES,
-    compress,
     everywhere,
     first_lanes,
     lane_numbers,
     load,
     store,
+    store_lanes,
 )
 
 NO_MORE = 2**32 - 1
@@ -92,8 +92,8 @@ def count_candidates(
             seen = load(tally, first)
             store(tally, first, everywhere(0))
             enough = everywhere(min_count) <= seen
-            store(found, frequent, compress(lane_numbers() + first, enough))
-            store(supports, frequent, compress(seen, enough))
+            store_lanes(found, frequent, lane_numbers() + first, enough)
+            store_lanes(supports, frequent, seen, enough)
             frequent += popcount(enough)
     else:
         for k in range(lists.length):

@@ -11,12 +11,12 @@ from mfimine.miners.pads_simd.spans import Span, halves
 from mfimine.miners.pads_simd.vectors import (
     BLOCK,
     LANES,
-    compress,
     everywhere,
     first_lanes,
     load,
     only,
     store,
+    store_lanes,
 )
 
 _MIX = 0x2C1B3C6D
@@ -131,8 +131,8 @@ def _drop_merged(columns: int, groups: int, keys: Span, room: int, weights: Span
     for first in range(0, columns, LANES):
         kept = ~(load(weights, first) == 0) & first_lanes(LANES)
         for group in range(groups):
-            store(keys, group * room + distinct, compress(load(keys, group * room + first), kept))
-        store(weights, distinct, compress(load(weights, first), kept))
+            store_lanes(keys, group * room + distinct, load(keys, group * room + first), kept)
+        store_lanes(weights, distinct, load(weights, first), kept)
         distinct += popcount(kept)
     store(weights, distinct, everywhere(0))
     return distinct
@@ -144,7 +144,7 @@ def _choose(keys: Span, weights: Span, distinct: int, plane: int, chosen: Span) 
     count = 0
     for first in range(0, distinct, LANES):
         members = (load(weights, first) & 1 << plane) == 1 << plane
-        store(chosen, count, compress(load(keys, first), members))
+        store_lanes(chosen, count, load(keys, first), members)
         count += popcount(members)
     for first in range(count, count + 64, LANES):
         store(chosen, first, everywhere(0))

@@ -18,13 +18,13 @@ from mfimine.miners.pads_simd.vectors import (
     BLOCK,
     LANES,
     Vector,
-    compress,
     everywhere,
     first_lanes,
     lane_numbers,
     lane_ones,
     load,
     store,
+    store_lanes,
     sum_of_earlier_lanes,
     transpose,
     union_of_earlier_lanes,
@@ -118,7 +118,7 @@ def grow(twig: Twig, tail_length: int, slack: int, queue: Span, records: Span) -
     while True:
         record = records + number * twig.record
         branches = _probe(record, open_lanes, tail, slack, misses, prefix_misses)
-        store(queue, nodes, compress(lane_numbers() + number * LANES, branches))
+        store_lanes(queue, nodes, lane_numbers() + number * LANES, branches)
         number, nodes = number + 1, nodes + popcount(branches)
         if number == nodes or nodes > room:
             return nodes

@@ -14,7 +14,8 @@ from numba import types
 from numba.extending import models, register_model
 
 from mfimine.kernels.jit import step
-from mfimine.miners.pads_simd.primitives import I16, I32, I64, INTEGER, Call, primitive
+from mfimine.kernels.llvm import target_has
+from mfimine.miners.pads_simd.primitives import I8, I16, I32, I64, INTEGER, Call, primitive
 from mfimine.miners.pads_simd.spans import SpanType
 
 Vector: TypeAlias = Any
@@ -22,6 +23,7 @@ LANES = 16
 BLOCK = 8  # 64-bit words in a vector
 
 _LANES, _WORDS = ir.VectorType(I32, LANES), ir.VectorType(I64, BLOCK)
+_HALF = ir.VectorType(I32, LANES // 2)
 _FLAGS = ir.VectorType(ir.IntType(1), LANES)
 
 
@@ -156,11 +158,31 @@ def only(call: Call, vector: Any, mask: Any) -> Any:
     return call.builder.select(_flags(call, mask), vector, _LANES(None))
 
 
-@primitive(VECTOR, VectorType, INTEGER)
-def compress(call: Call, vector: Any, mask: Any) -> Any:
-    """The lanes in `mask`, moved to the front. What follows them is arbitrary."""
-    name = "llvm.experimental.vector.compress.v16i32"
-    return call.llvm(name, _LANES, vector, _flags(call, mask), vector)
+@primitive(types.none, SpanType, INTEGER, VectorType, INTEGER)
+def store_lanes(call: Call, span: Any, index: Any, vector: Any, mask: Any) -> None:
+    """Store the lanes in `mask` side by side. The rest of a vector's room gets arbitrary values."""
+    builder, address = call.builder, _vector_address(call, span, index)
+    if target_has(call.context, "avx512f") or not target_has(call.context, "avx2"):
+        name = "llvm.experimental.vector.compress.v16i32"
+        builder.store(call.llvm(name, _LANES, vector, _flags(call, mask), vector), address, align=4)
+        return
+    # For AVX2, LLVM would move one lane at a time. A table of shuffles moves eight.
+    table = call.context.insert_unique_const(builder.module, "lane_shuffles", _shuffles())
+    address = builder.bitcast(address, I32.as_pointer())
+    for first in (0, 8):
+        chosen = builder.and_(builder.lshr(mask, I64(first)), I64(255))
+        shuffle = builder.load(builder.gep(table, [I64(0), chosen]), align=1)
+        shuffle = builder.zext(builder.bitcast(shuffle, ir.VectorType(I8, 8)), _HALF)
+        half = builder.shuffle_vector(vector, vector, _HALF(list(range(first, first + 8))))
+        half = call.llvm("llvm.x86.avx2.permd", _HALF, half, shuffle)
+        builder.store(half, builder.bitcast(address, _HALF.as_pointer()), align=4)
+        address = builder.gep(address, [builder.ctpop(chosen)])
+
+
+def _shuffles() -> Any:
+    """For each mask of eight lanes, the numbers of its lanes in the bytes of a word."""
+    lanes = (bytes(lane for lane in range(8) if mask >> lane & 1) for mask in range(256))
+    return ir.ArrayType(I64, 256)([int.from_bytes(numbers, "little") for numbers in lanes])
 
 
 def _repeating(lanes: int) -> Any:
