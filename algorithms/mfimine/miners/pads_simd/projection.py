@@ -7,7 +7,7 @@ from mfimine.miners.pads_simd.matrix import Matrix, row_of, stride_for
 from mfimine.miners.pads_simd.selectors import pick, reach, select, selector_at
 from mfimine.miners.pads_simd.spans import Span, put_word_at_byte
 from mfimine.miners.pads_simd.state import Counts
-from mfimine.miners.pads_simd.vectors import BLOCK, everywhere, load, store
+from mfimine.miners.pads_simd.vectors import BLOCK, Vector, everywhere, load, store
 
 
 class Plan(NamedTuple):
@@ -86,11 +86,22 @@ def squeeze(matrix: Matrix, places: Span, squeezing: Plan, to: Matrix) -> None:
     """Fill `to` from the rows at `places`."""
     for word in range(0, (to.size + 1) * to.stride, BLOCK):
         store(to.words, word, everywhere(0))
-    for piece in range(squeezing.pieces):
-        word, byte = squeezing.sources[piece], squeezing.targets[piece]
-        selector = selector_at(squeezing.of_bytes, squeezing.of_bits, piece)
+    for first in range(0, squeezing.pieces, 2):  # two at a time; an odd last one is made twice
+        second = min(first + 1, squeezing.pieces - 1)
+        word, byte, selector = _piece(squeezing, first)
+        next_word, next_byte, next_selector = _piece(squeezing, second)
         for k in range(to.size):
-            put_word_at_byte(row_of(to, k), byte, pick(row_of(matrix, places[k]), word, selector))
-        if matrix.weighted:
-            exponents = row_of(to, to.size)
-            exponents[byte >> 3] = exponents[(byte + 7) >> 3] = row_of(matrix, matrix.size)[word]
+            source, target = row_of(matrix, places[k]), row_of(to, k)
+            put_word_at_byte(target, byte, pick(source, word, selector))
+            put_word_at_byte(target, next_byte, pick(source, next_word, next_selector))
+    if matrix.weighted:
+        old, new = row_of(matrix, matrix.size), row_of(to, to.size)
+        for piece in range(squeezing.pieces):
+            byte = squeezing.targets[piece]
+            new[byte >> 3] = new[(byte + 7) >> 3] = old[squeezing.sources[piece]]
+
+
+@step
+def _piece(squeezing: Plan, piece: int) -> tuple[int, int, tuple[Vector, Vector, int]]:
+    selector = selector_at(squeezing.of_bytes, squeezing.of_bits, piece)
+    return squeezing.sources[piece], squeezing.targets[piece], selector

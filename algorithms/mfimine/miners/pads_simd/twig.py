@@ -37,7 +37,8 @@ SLACKS = 0  # for each lane, the slack of the child that takes it
 PREFIX_SLACKS = LANES  # for each length, the slack after taking that prefix of the tail
 OPEN = 2 * LANES  # the mask of the lanes that are not in its children's heads
 PREFIX, OUTSIDE = OPEN + 1, OPEN + 2  # the key pattern: its prefix, and the open lanes not in it
-ALIVE = OPEN + 3  # the bitmap of its transactions
+RIVALS = OPEN + 3  # those of them that might extend it
+ALIVE = OPEN + 4  # the bitmap of its transactions
 
 
 class Twig(NamedTuple):
@@ -153,8 +154,10 @@ def _probe(
     store(record, SLACKS, everywhere(slack) - misses)
     store(record, PREFIX_SLACKS, everywhere(slack) - prefix_misses)
     record[OPEN], record[PREFIX], record[OUTSIDE] = open_lanes & ~perfect, prefix, outside
+    frequent = (misses <= slack) & outside
+    record[RIVALS] = frequent & ~(tail & 1 << prefix)  # the prefix ends where a lane does not fit
     is_pruned = (perfect & ~tail) != 0
-    return int((misses <= slack) & outside & tail & (is_pruned - 1))
+    return int(frequent & tail & (is_pruned - 1))
 
 
 @step
@@ -166,12 +169,14 @@ def keep_maximal(twig: Twig, nodes: int, numbers: Span, records: Span) -> int:
             number = numbers[k] if first else k
             record, misses = records + number * twig.record, fixed
             prefix = record[PREFIX]
-            for half in range(twig.width):
-                alive = record[ALIVE + half] & ~twig.unions[half * LANES + prefix]
-                misses += _count(twig, columns, half, alive)
-            outside = first_lanes(twig.size - first) if first else record[OUTSIDE]
+            slack = record[PREFIX_SLACKS + prefix]
+            rivals = first_lanes(twig.size - first) if first else record[RIVALS]
+            if (fixed <= slack) & rivals:  # most candidates fail on their fixed misses alone
+                for half in range(twig.width):
+                    alive = record[ALIVE + half] & ~twig.unions[half * LANES + prefix]
+                    misses += _count(twig, columns, half, alive)
             numbers[kept] = number
-            kept += (misses <= record[PREFIX_SLACKS + prefix]) & outside == 0
+            kept += (misses <= slack) & rivals == 0
         nodes = kept
     return nodes
 
