@@ -9,7 +9,8 @@ from contextlib import contextmanager
 import psutil
 import pytest
 
-from mfibench.measure.results import Machine, read_label
+from mfibench.measure.files import read_label
+from mfibench.measure.results import Machine
 
 RUN = [sys.executable, "-m", "mfibench", "run"]
 

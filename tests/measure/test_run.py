@@ -12,8 +12,9 @@ from typer import Exit
 import mfimine
 from mfibench.cli import run as cli
 from mfibench.measure import runners
+from mfibench.measure.files import read_label, read_rows
 from mfibench.measure.machine import this_machine
-from mfibench.measure.results import Row, read_label, read_rows
+from mfibench.measure.results import Row
 from mfibench.measure.store import open_store
 from mfibench.report import facts
 from mfibench.report.cells import sheets

@@ -3,7 +3,7 @@
 import math
 
 from mfibench.datasets import CATALOGUE
-from mfibench.measure import results
+from mfibench.measure import files
 from mfibench.measure.results import (
     AlgorithmRecord,
     DatasetRecord,
@@ -111,10 +111,10 @@ def label(*studies):
 
 
 def store(out, *studies):
-    folder = results.label_folder(out, "local")
+    folder = files.label_folder(out, "local")
     folder.mkdir(parents=True, exist_ok=True)
-    (folder / results.ENVIRONMENT_FILE).write_text(label().environment.model_dump_json())
+    (folder / files.ENVIRONMENT_FILE).write_text(label().environment.model_dump_json())
     for study in studies:
         definition = study.model_dump_json(exclude={"rows"})
-        (folder / (study.name + results.DEFINITION_SUFFIX)).write_text(definition, "utf-8")
-        (folder / f"{study.name}.csv").write_text(results.rows_as_csv(study.rows), "utf-8")
+        (folder / (study.name + files.DEFINITION_SUFFIX)).write_text(definition, "utf-8")
+        (folder / f"{study.name}.csv").write_text(files.rows_as_csv(study.rows), "utf-8")

@@ -93,6 +93,7 @@ def test_a_rival_that_is_not_installed_is_left_out(load):
         (VALID + '[programs.p]\ncommand = "./absent"', "programs.p.command: .*not an executable"),
         (VALID + '[programs.p]\ncommand = ["sh", "{data}", "{min}"]', "programs.p: {min} is not"),
         (VALID + '[programs.p]\ncommand = ["sh", "{data}"]', "programs.p: the command needs"),
+        (VALID + '[programs.p]\ncommand = "sh {data} {min_count}"', "p.command: .*write a list"),
         (VALID + '[figures.speed]\ngrid = "g"', "figures.speed: a figure's name is its kind"),
         (VALID + '[figures.runtime]\ngrid = "h"', "figures.runtime.grid: 'h' is not defined"),
     ],

@@ -14,9 +14,10 @@ from typer import Argument, Exit, Option
 
 from mfibench.cli.scheduler import connect
 from mfibench.measure.driver import Driver
+from mfibench.measure.files import label_folder
 from mfibench.measure.machine import this_commit
 from mfibench.measure.plan import make_plans
-from mfibench.measure.results import Row, label_folder
+from mfibench.measure.results import Row
 from mfibench.measure.reuse import by_cell
 from mfibench.measure.runners import Local, Runner
 from mfibench.measure.shelf import Shelf

@@ -9,7 +9,7 @@ import numpy as np
 
 from mfibench.measure.exchange import StrangeItemError, fimi_text, read_answer
 from mfibench.measure.isolation import PYTHON, SETUP_SECONDS, Bench, Outcome, bench, disturbed
-from mfibench.measure.snapshot import tiny_databases
+from mfibench.measure.warm_up import tiny_databases
 from mfibench.studies.schema import Limits, Program
 from mfimine import Database, Fingerprint
 

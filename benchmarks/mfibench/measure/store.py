@@ -7,8 +7,8 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from mfibench.measure import results
-from mfibench.measure.results import Definition, Environment, Machine, Row
+from mfibench.measure import files
+from mfibench.measure.results import Definition, Environment, Machine, Row, StoredStudy
 
 
 class Store:
@@ -16,17 +16,17 @@ class Store:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self.environment = results.read_environment(folder)
-        self.studies = results.read_studies(folder)
+        self.environment = files.read_environment(folder)
+        self.studies = files.read_studies(folder)
 
     def rows(self, study: str) -> list[Row]:
         return self.studies[study].rows
 
     def define(self, definition: Definition) -> None:
-        rows = results.read_rows(self.folder / f"{definition.name}.csv")
+        rows = files.read_rows(self.folder / f"{definition.name}.csv")
         text = definition.model_dump_json(indent=1) + "\n"
-        _replace(self.folder / (definition.name + results.DEFINITION_SUFFIX), text)
-        self.studies[definition.name] = results.StoredStudy(**dict(definition), rows=rows)
+        _replace(self.folder / (definition.name + files.DEFINITION_SUFFIX), text)
+        self.studies[definition.name] = StoredStudy(**dict(definition), rows=rows)
 
     def record_machine(self, identity: str, machine: Machine, commit: str) -> None:
         """Call this before storing a row that names the machine."""
@@ -34,22 +34,22 @@ class Store:
         environment = Environment(**dict(machines[identity]), commit=commit, machines=machines)
         if environment != self.environment:
             text = environment.model_dump_json(indent=1) + "\n"
-            _replace(self.folder / results.ENVIRONMENT_FILE, text)
+            _replace(self.folder / files.ENVIRONMENT_FILE, text)
             self.environment = environment
 
     def put(self, study: str, rows: list[Row]) -> None:
         """Make `rows` the study's rows."""
         path = self.folder / f"{study}.csv"
         if rows != self.rows(study) or not path.exists():
-            _replace(path, results.rows_as_csv(rows))
+            _replace(path, files.rows_as_csv(rows))
             self.studies[study].rows = rows
 
     def supersede(self, study: str, old: list[Row]) -> Path:
         """Move rows to the file that is returned."""
         path = self.folder / "superseded" / f"{study}.csv"
         path.parent.mkdir(exist_ok=True)
-        moved = results.read_rows(path)
-        _replace(path, results.rows_as_csv(moved + [row for row in old if row not in moved]))
+        moved = files.read_rows(path)
+        _replace(path, files.rows_as_csv(moved + [row for row in old if row not in moved]))
         leaving = set(map(id, old))
         self.put(study, [row for row in self.rows(study) if id(row) not in leaving])
         return path
@@ -58,7 +58,7 @@ class Store:
 @contextmanager
 def open_store(out: Path, label: str) -> Iterator[Store]:
     """The label's results, for this run alone."""
-    folder = results.label_folder(out, label)
+    folder = files.label_folder(out, label)
     folder.mkdir(parents=True, exist_ok=True)
     try:
         lock = FileLock(folder / ".lock").acquire(blocking=False)

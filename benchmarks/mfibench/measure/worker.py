@@ -17,7 +17,7 @@ gc.disable()  # imports make many objects and no garbage
 from numba.core import event  # noqa: E402
 
 import mfimine  # noqa: E402
-from mfibench.measure import snapshot  # noqa: E402
+from mfibench.measure import snapshot, warm_up  # noqa: E402
 from mfibench.measure.memory import PeakMemory  # noqa: E402
 
 LEAST_WARM_UP_SECONDS = 10
@@ -61,9 +61,9 @@ class Worker(event.Listener):  # type: ignore[misc]
         algorithm = mfimine.find_algorithm(self.request["algorithm"])
         algorithm.miner(self.request["options"])
         database = snapshot.restore(self.folder)
-        warm_ups = snapshot.tiny_databases()
+        warm_ups = warm_up.tiny_databases()
         if algorithm.built_in:
-            warm_ups += snapshot.small_databases()
+            warm_ups += warm_up.small_databases()
             # numba would spend a quarter of the start-up on finding BLAS, which they do not use.
             sys.modules["scipy.linalg"] = None  # type: ignore[assignment]
         else:

@@ -12,7 +12,8 @@ from urllib.parse import quote
 import jinja2
 import matplotlib.style
 
-from mfibench.measure.results import Label, read_label
+from mfibench.measure.files import read_label
+from mfibench.measure.results import Label
 from mfibench.report import facts, style, text
 from mfibench.report.cells import Sheet, cpu_models, sheets
 from mfibench.report.charts import charts

@@ -8,6 +8,10 @@ import pandas as pd
 
 from mfibench.report import text
 
+# Sizes on a LaTeX page, in characters; the least width of a wrapped column is a share of the line.
+_PAGE_CHARACTERS, _LINE_CHARACTERS, _WRAP_AFTER, _GAP = 2000, 72, 24, 2.5
+_LEAST_WIDTH = 0.15
+
 
 @dataclass(frozen=True)
 class Table:
@@ -20,17 +24,28 @@ class Table:
     data: pd.DataFrame | None = None  # for the CSV, where that differs from what is shown
 
     def latex(self) -> str:
-        longest = [max(map(len, column)) for column in zip(self.header, *self.rows, strict=True)]
-        words = [r"p{0.25\linewidth}" if n > 40 else "l" for n in longest[: self.text_columns]]
-        columns = "".join(words) + "r" * (len(self.header) - self.text_columns)
         head, *body = (
             " & ".join(map(text.latex, row)) + r" \\" for row in (self.header, *self.rows)
         )
+        tall = sum(map(len, body)) > _PAGE_CHARACTERS
+        kind, packages = ("longtable", "booktabs,longtable") if tall else ("tabular", "booktabs")
         notes = [f"% {text.one_line(note)}" for note in (self.title, self.note) if note]
         return "\n".join([
-            *notes, r"% Needs \usepackage{booktabs}.", rf"\begin{{tabular}}{{{columns}}}",
-            r"\toprule", head, r"\midrule", *body, r"\bottomrule", r"\end{tabular}", "",
+            *notes, rf"% Needs \usepackage{{{packages}}}.",
+            rf"\begin{{{kind}}}{{{self._latex_columns()}}}", r"\toprule", head, r"\midrule",
+            *[r"\endhead"] * tall, *body, r"\bottomrule", rf"\end{{{kind}}}", "",
         ])  # fmt: skip
+
+    def _latex_columns(self) -> str:
+        """Columns of long text wrap, and share the width that the others leave."""
+        longest = [max(map(len, column)) for column in zip(self.header, *self.rows, strict=True)]
+        columns = ["l" if k < self.text_columns else "r" for k in range(len(longest))]
+        weights = {k: n**0.5 for k, n in enumerate(longest[: self.text_columns]) if n > _WRAP_AFTER}
+        taken = sum(_GAP + n * (k not in weights) for k, n in enumerate(longest))
+        left = max(1 - taken / _LINE_CHARACTERS, _LEAST_WIDTH * len(weights))
+        for k, weight in weights.items():
+            columns[k] = rf"p{{{left * weight / sum(weights.values()):.2f}\linewidth}}"
+        return "".join(columns)
 
     def save(self, folder: Path) -> None:
         write_text(folder / f"{self.name}.tex", self.latex())

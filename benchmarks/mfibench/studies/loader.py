@@ -1,12 +1,8 @@
-"""Reading a study file, and naming the key of any mistake in it."""
+"""Reading a study file, and filling in what it leaves unsaid."""
 
-import difflib
 import logging
 import re
-import shutil
 import tomllib
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -14,8 +10,8 @@ from typing import Any
 from pydantic import ValidationError
 
 import mfimine
-from mfibench.datasets import CATALOGUE
-from mfibench.studies.names import plugin_file, resolved
+from mfibench.studies.mistakes import check_names, describe, existing_algorithm, under_key
+from mfibench.studies.names import resolved
 from mfibench.studies.schema import Figure, Study
 
 BUILT_IN = Path(__file__).parent
@@ -34,27 +30,12 @@ def load_study(name: str) -> Study:
         if not re.fullmatch(r"\w[\w .+-]*", study.name):
             raise ValueError(f"name: {study.name!r} cannot name a file of results")
         study = _with_figures(_with_all_algorithms(_anchored(study, path.parent.absolute())))
-        _check_names(study)
+        check_names(study)
     except ValidationError as error:
-        raise ValueError(f"{path}: {_describe(error)}") from None
+        raise ValueError(f"{path}: {describe(error)}") from None
     except ValueError as error:
         raise ValueError(f"{path}: {error}") from None
     return study
-
-
-def _describe(error: ValidationError) -> str:
-    """Each mistake, after its key."""
-    mistakes = []
-    for mistake in error.errors():
-        key = "".join(
-            f"[{part}]" if isinstance(part, int) else f".{part}"
-            for part in mistake["loc"]
-            if part != "[key]"
-        )
-        unknown = mistake["type"] == "extra_forbidden"
-        reason = "unknown key" if unknown else mistake["msg"].removeprefix("Value error, ")
-        mistakes.append(f"{key[1:]}: {reason}")
-    return "; ".join(mistakes)
 
 
 def _find(name: str, folder: Path) -> Path:
@@ -75,7 +56,7 @@ def _read(path: Path, extenders: tuple[Path, ...]) -> dict[str, Any]:
         raise ValueError(f"{path} is not valid TOML: {error}") from None
     if "extends" not in table:
         return table
-    with _key(f"{path}: extends"):
+    with under_key(f"{path}: extends"):
         base = _find(str(table.pop("extends")), path.parent)
         if base.resolve() in extenders:
             raise ValueError("a study cannot extend itself")
@@ -130,20 +111,13 @@ def _with_all_algorithms(study: Study) -> Study:
     for key, names in lists.items():
         for name in names:
             if name not in own:
-                with _key(key):
-                    _find_algorithm(name)
+                with under_key(key):
+                    existing_algorithm(name)
     works = cache(_works)
     for grid in study.grids.values():
         grid.add.extend(filter(works, [*study.if_installed, *grid.if_installed]))
     unlisted = [name for name in own if not any(name in names for names in lists.values())]
     return study.with_algorithms([*study.add, *unlisted])
-
-
-def _find_algorithm(name: str) -> mfimine.Algorithm:
-    """It is not imported yet, so that a broken plug-in stops only a run that needs it."""
-    if (file := plugin_file(name)) and not file.is_file():
-        raise ValueError(f"there is no file {file}")
-    return mfimine.find_algorithm(name)
 
 
 def _works(name: str) -> bool:
@@ -167,54 +141,3 @@ def _with_figures(study: Study) -> Study:
             for kind in ["scalability"] if sampled else ["itemsets", "runtime", "memory"]:
                 figures.setdefault(kind + suffix, Figure(grid=[key]))
     return study.model_copy(update={"figures": figures})
-
-
-def _check_names(study: Study) -> None:
-    for key, grid in study.grids.items():
-        if not grid.algorithms:
-            raise ValueError(f"algorithms: the grid {key!r} has none")
-        for name in grid.supports:
-            _one_of(f"grids.{key}.supports.{name}", name, [*study.datasets, *CATALOGUE])
-    for key, figure in study.figures.items():
-        for name in figure.grid:
-            _one_of(f"figures.{key}.grid", name, list(study.grids))
-    for key, dataset in study.datasets.items():
-        if key in CATALOGUE:
-            raise ValueError(f"datasets.{key}: the catalogue has that name; choose another")
-        if dataset.path is not None and not Path(dataset.path).is_file():
-            raise ValueError(f"datasets.{key}.path: there is no file {dataset.path}")
-    for key, variant in study.variants.items():
-        with _key(f"variants.{key}.algorithm"):
-            algorithm = _find_algorithm(variant.algorithm)
-        with _key(f"variants.{key}.options"):
-            if variant.options and variant.whole_process:
-                raise ValueError("`mfibench mine` takes none, so neither does whole_process")
-            if variant.options:
-                algorithm.miner(variant.options)
-    for key, program in study.programs.items():
-        if not shutil.which(program.command[0]):
-            raise ValueError(f"programs.{key}.command: {program.command[0]} is not an executable")
-        if program.original_of is not None:
-            with _key(f"programs.{key}.original_of"):
-                mfimine.find_algorithm(program.original_of)
-    taken = [algorithm.name for algorithm in mfimine.algorithms()]
-    for table, names in (("variants", study.variants), ("programs", study.programs)):
-        for name in names:
-            if name in taken:
-                raise ValueError(f"{table}.{name}: another algorithm has that name")
-            taken.append(name)
-
-
-def _one_of(key: str, name: str, choices: list[str]) -> None:
-    if name not in choices:
-        close = difflib.get_close_matches(name, choices, n=1)
-        advice = f"did you mean {close[0]!r}?" if close else f"choose from {', '.join(choices)}"
-        raise ValueError(f"{key}: {name!r} is not defined; {advice}")
-
-
-@contextmanager
-def _key(key: str) -> Iterator[None]:
-    try:
-        yield
-    except (ValueError, TypeError, OSError) as error:
-        raise ValueError(f"{key}: {error}") from None

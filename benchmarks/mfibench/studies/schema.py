@@ -70,6 +70,8 @@ def _listed(words: Any) -> Any:
 
 def _arguments(command: Any) -> Any:
     """A program alone follows the FIMI protocol."""
+    if isinstance(command, str) and "{" in command:
+        raise ValueError('no shell splits it, so write a list, as in ["./miner", "{data}", ...]')
     command = _listed(command)
     if isinstance(command, list) and not any("{data}" in str(word) for word in command):
         return command and [*command, "{data}", "{min_count}", "{out}"]

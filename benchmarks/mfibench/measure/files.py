@@ -1,0 +1,106 @@
+"""A label's files: where they are, and their text. `store` writes them safely."""
+
+import csv
+import io
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, ValidationError
+
+from mfibench.measure.results import (
+    FORMAT_VERSION,
+    Definition,
+    Environment,
+    Label,
+    Row,
+    StoredStudy,
+)
+
+ENVIRONMENT_FILE = "environment.json"
+DEFINITION_SUFFIX = ".study.json"
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "'")
+
+
+def label_folder(out: Path, label: str) -> Path:
+    if label == "asv":
+        raise ValueError("The label 'asv' is reserved for asv's own results. Choose another.")
+    if not label or label.startswith(".") or "/" in label or "\\" in label:
+        raise ValueError(f"A label is a plain folder name such as 'local', not {label!r}.")
+    return out / "results" / label
+
+
+def read_label(out: Path, label: str) -> Label:
+    """Everything that is stored under `out/results/label`."""
+    folder = label_folder(out, label)
+    environment, studies = read_environment(folder), read_studies(folder)
+    if environment is None or not studies:
+        raise FileNotFoundError(f"There are no results in {folder}. `mfibench run` makes them.")
+    return Label(label, environment, studies)
+
+
+def read_environment(folder: Path) -> Environment | None:
+    path = folder / ENVIRONMENT_FILE
+    return Environment(**_read_json(path, Environment)) if path.exists() else None
+
+
+def read_studies(folder: Path) -> dict[str, StoredStudy]:
+    studies = {}
+    for path in sorted(folder.glob("*" + DEFINITION_SUFFIX)):
+        name = path.name.removesuffix(DEFINITION_SUFFIX)
+        rows = read_rows(folder / f"{name}.csv")
+        studies[name] = StoredStudy(**_read_json(path, Definition), rows=rows)
+    return studies
+
+
+def read_rows(path: Path) -> list[Row]:
+    if not path.exists():
+        return []
+    with path.open(encoding="utf-8-sig", newline="") as lines:
+        records = csv.DictReader(lines)
+        try:
+            return [
+                Row.model_validate(
+                    {key: text.removeprefix("'") for key, text in record.items() if key and text}
+                )
+                for record in records
+            ]
+        except ValidationError as error:
+            raise _damaged(f"{path}, line {records.line_num},", error) from None
+
+
+def rows_as_csv(rows: Iterable[Row]) -> str:
+    """Text that a spreadsheet would take for a formula gets a leading apostrophe."""
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(name for name, field in Row.model_fields.items() if not field.exclude)
+    writer.writerows(map(_as_field, row.model_dump().values()) for row in rows)
+    return text.getvalue()
+
+
+def _as_field(value: Any) -> Any:
+    if isinstance(value, str) and value.startswith(_FORMULA_STARTS):
+        return "'" + value
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
+class _Versioned(BaseModel):
+    format_version: int
+
+
+def _read_json(path: Path, model: type[BaseModel]) -> dict[str, Any]:
+    text = path.read_bytes()
+    try:
+        if (version := _Versioned.model_validate_json(text).format_version) > FORMAT_VERSION:
+            raise ValueError(
+                f"{path} has format version {version}, and this mfibench reads up to "
+                f"{FORMAT_VERSION}. Upgrade mfibench."
+            )
+        return dict(model.model_validate_json(text))
+    except ValidationError as error:
+        raise _damaged(str(path), error) from None
+
+
+def _damaged(place: str, error: ValidationError) -> ValueError:
+    first = error.errors()[0]
+    return ValueError(": ".join([f"{place} is damaged", *map(str, first["loc"]), first["msg"]]))
