@@ -10,6 +10,7 @@ import mfimine
 from mfibench.datasets import known_answers, load_dataset
 from mfibench.measure.cell import code_digest, measure_cell
 from mfibench.measure.exchange import read_answer
+from mfibench.measure.isolation import Bench, Outcome
 from mfibench.measure.machine import effective_clock
 from mfibench.measure.memory import PeakMemory
 from mfibench.measure.programs import mine_with_program
@@ -173,6 +174,12 @@ def test_answers_are_read_as_programs_write_them(tmp_path, monkeypatch, text, su
 def test_a_programs_quirks(script, body, status, itemsets):
     row = measure(script(body))
     assert (row.status, row.itemsets) == (status, itemsets)
+
+
+def test_memory_that_was_never_sampled_is_unknown_rather_than_zero(script, monkeypatch):
+    monkeypatch.setattr(Bench, "run", lambda *_, **__: Outcome("exited", "", 0, 1, seconds=0.001))
+    row = measure(script("true"))
+    assert (row.status, row.peak_bytes) == ("ok", None)
 
 
 def test_a_programs_children_count_toward_its_memory(script):

@@ -193,6 +193,7 @@ def test_a_missing_dataset_is_skipped_and_the_rest_runs(run, write, capsys):
     run()
     skipped = [row.cell for row in run.stored().rows if row.status == "skipped"]
     assert skipped == [("mushroom", 1, name, 82) for name in ("mafia", "lcm")]
+    assert run.stored().datasets["mushroom"].dense  # so that a mean over dense cells misses it
 
 
 def test_samples_keep_their_relative_support_and_generated_data_is_labelled(run, write):

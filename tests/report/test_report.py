@@ -119,6 +119,8 @@ def test_pages_keep_names_as_text_and_link_only_to_what_exists(out, name):
     assert "fffffff" not in content
     assert "3 of 9 cells finished" in content
     assert "clock scaling only" in content
+    assert "14 not measured" in content
+    assert "Verdict" not in page.texts  # an empty table of claims would bury a user's own figures
     linked = [link for link in page.links if not link.startswith(("#", "data:"))]
     assert linked
     assert all((out / "reports/local" / unquote(link)).is_file() for link in linked)

@@ -119,9 +119,10 @@ def _outcome(rows: list[Row]) -> str:
         printed = "".join(c for c in failed.printed[-1000:] if c.isprintable() or c == "\n")
         return f"{failed.status} {f'({failed.note})' * bool(failed.note)}\n{printed}".strip()
     seconds = statistics.median(row.seconds or 0 for row in rows)
-    megabytes = statistics.median(row.peak_bytes or 0 for row in rows) / 2**20
+    peaks = [row.peak_bytes / 2**20 for row in rows if row.peak_bytes is not None]
+    memory = f"{statistics.median(peaks):,.1f} MB, " if peaks else ""
     disturbed = ", disturbed" * any(row.disturbed for row in rows)
-    return f"{seconds:.3g} s, {megabytes:,.1f} MB, {rows[0].itemsets:,} itemsets{disturbed}"
+    return f"{seconds:.3g} s, {memory}{rows[0].itemsets:,} itemsets{disturbed}"
 
 
 def _summarise(rows: list[Row]) -> None:

@@ -29,6 +29,7 @@ class Entry(NamedTuple):
     mirrors: tuple[str, ...]
     credit: str
     synthetic: bool = False
+    dense: bool = True
 
 
 CATALOGUE = {
@@ -73,6 +74,7 @@ CATALOGUE = {
         "d967431ba522e32f0fbb243f2ee113ecd4cb374cb0234c1b0858dae1d499a055",
         (_AAFI, *_FIMI),
         "Tom Brijs et al., KDD 1999; its terms ask for an acknowledgment",
+        dense=False,
     ),
     "T10I4D100K": Entry(
         100000,
@@ -81,6 +83,7 @@ CATALOGUE = {
         (_LAB, *_FIMI),
         "IBM Quest generator",
         synthetic=True,
+        dense=False,
     ),
 }
 

@@ -41,7 +41,7 @@ def measure_cell(
         else:
             found = _time_miner(place, contender, database, cell.min_count, limits)
     # The supervisor only samples, so a limit may have been passed between its looks.
-    if found.get("peak_bytes", 0) > limits.max_memory:
+    if (found.get("peak_bytes") or 0) > limits.max_memory:
         found = {"status": "out-of-memory"}
     elif found.get("seconds", 0) > limits.timeout:
         parts = found.keys() & {"read_seconds", "count_seconds"}

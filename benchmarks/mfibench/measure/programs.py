@@ -107,10 +107,11 @@ def _fields(place: Bench, outcome: Outcome, database: Database) -> dict[str, Any
         answer = Fingerprint.of(read_answer(place.folder / OUT, database), database.item_numbers)
     except StrangeItemError as error:
         return {"status": "wrong", "note": str(error)}
+    peak = max(outcome.peak_bytes, outcome.own_peak_bytes)
     return answer._asdict() | {
         "seconds": outcome.seconds,
         "process_seconds": outcome.seconds,
         "cpu_seconds": outcome.cpu_seconds,
         "disturbed": disturbed(outcome.seconds, outcome.cpu_seconds),
-        "peak_bytes": max(outcome.peak_bytes, outcome.own_peak_bytes),
+        "peak_bytes": peak or None,  # a small program can end before it is first sampled
     }

@@ -57,7 +57,8 @@ def dataset_record(name: str, source: Dataset | None, whole: Sample | None) -> D
     credit = origin.credit or "a seeded generator in the style of IBM Quest" * generated
     synthetic = origin.synthetic or generated
     if whole is None:
-        return DatasetRecord(rows=datasets.CATALOGUE[name].rows, synthetic=synthetic, credit=credit)
+        entry = datasets.CATALOGUE[name]
+        return DatasetRecord(rows=entry.rows, dense=entry.dense, synthetic=synthetic, credit=credit)
     database = whole.database
     mean_length = len(database.items) / len(database)
     return DatasetRecord(

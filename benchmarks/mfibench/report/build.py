@@ -115,7 +115,7 @@ def _exhibits(
             write_csv(plots / f"{found.name}.csv", found.data())
             for table in tables:
                 table.save(plots)
-            title = f"Mining time, and {style.OWN}'s lead over the fastest rival"
+            title = f"{record.title}: mining alone, and {style.OWN}'s lead"
             yield Exhibit(found.name, title, "", figure.get_figwidth(), tables)
         for chart in charts(sheet, record, suffix):
             if chart.panels:

@@ -122,7 +122,7 @@ class Chart:
         for metric in self.metrics:
             shown = [m for panel in self.panels if panel.metric is metric for m in panel.marks]
             if any(mark.span and mark.span.value < metric.least for mark in shown):
-                notes.append(f"{metric.label} under {metric.least:g} is drawn at {metric.least:g}.")
+                notes.append(f"{metric.label}: values under {metric.least:g} are drawn there.")
         return notes
 
     def caption(self) -> str:
