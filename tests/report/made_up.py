@@ -4,11 +4,11 @@ import math
 
 from mfibench.datasets import CATALOGUE
 from mfibench.measure import files
+from mfibench.measure.plan import Plan
 from mfibench.measure.results import (
     AlgorithmRecord,
     DatasetRecord,
     Environment,
-    FigureRecord,
     Label,
     Machine,
     Row,
@@ -16,7 +16,6 @@ from mfibench.measure.results import (
 )
 from mfibench.report.claims.thesis import CHESS_ANSWERS
 from mfibench.studies import load_study
-from mfibench.studies.schema import FIGURE_KINDS
 
 MB = 2**20
 MACHINES = {"a": Machine(cpu="Alpha CPU", clock_ghz=4.5), "b": Machine(cpu="Beta CPU", clock_ghz=2)}
@@ -65,36 +64,17 @@ def repeats(point, algorithm, **columns):
 
 def built_in(name, columns=true_to_the_papers):
     study = load_study(name)
-    points = {
-        key: [p for dataset in grid.supports for p in grid.points(dataset, CATALOGUE[dataset].rows)]
-        for key, grid in study.grids.items()
-    }
-    figures = []
-    for key, figure in study.figures.items():
-        kind = key.split("-")[0]
-        x, y, title = FIGURE_KINDS[kind]
-        figures.append(
-            FigureRecord(
-                name=key if kind == name else f"{key}-{name}",
-                kind=kind,
-                title=figure.title or title,
-                source=figure.source,
-                x=figure.x or x,
-                y=figure.y or y,
-                algorithms=study.grids[figure.grid].algorithms,
-                points=points[figure.grid],
-            )
-        )
+    plan = Plan(study, study.limits, [], records={d: record(d) for d in study.all_datasets()})
     cells = {
-        (p, a): None for k, grid in study.grids.items() for p in points[k] for a in grid.algorithms
+        (p, a): None for g in study.grids.values() for p in plan.points(g) for a in g.algorithms
     }
     return StoredStudy(
         name=name,
         title=study.title,
         description=study.description,
-        datasets={dataset: record(dataset) for dataset in study.all_datasets()},
+        datasets=plan.records,
         algorithms={name: AlgorithmRecord(kind="built-in") for name in study.all_algorithms()},
-        figures=figures,
+        figures=plan.definition(None).figures,
         rows=[row for cell in cells for row in repeats(*cell, **columns(*cell))],
     )
 
@@ -102,7 +82,7 @@ def built_in(name, columns=true_to_the_papers):
 def record(dataset):
     entry = CATALOGUE[dataset]
     facts = {key: getattr(entry, key) for key in ("rows", "items", "credit", "synthetic")}
-    return DatasetRecord(**facts, mean_length=20, dense=dataset not in ("retail", "T10I4D100K"))
+    return DatasetRecord(**facts, mean_length=20, dense=entry.dense)
 
 
 def label(*studies):
