@@ -5,9 +5,11 @@ import io
 import lzma
 import subprocess
 import sys
+import tracemalloc
 import zipfile
 from itertools import pairwise
 
+import pyarrow as pa
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -18,7 +20,10 @@ from mfimine.formats import FORMATS
 
 def read(text, format=None, **options):
     data = text.encode() if isinstance(text, str) else text
-    database = mfimine.load(io.BytesIO(data), format, **options)
+    return rows_of(mfimine.load(io.BytesIO(data), format, **options))
+
+
+def rows_of(database):
     labels = database.labels[database.items].tolist()
     rows = [labels[start:end] for start, end in pairwise(database.starts)]
     assert all(len(set(row)) == len(row) for row in rows)
@@ -83,6 +88,9 @@ def test_layouts_however_they_are_saved(layout, saving):
         ("# @ITEM=2=no\n@ITEM=1=a=b\n1 2\n% x\n1\n", {}, [{"a=b", "2"}, {"a=b"}]),
         (ARFF + "'y z',1.5,?\n{2 q}\n", {}, [{"a b=y z"}, {"a b=x", "c=q"}]),
         ("Sales\ntid,item\n1,a\n1,b\n", {}, [{"a", "b"}]),
+        ("Sale,,Goods\ntid,day,item\n1,mo,a\n1,mo,b\n", {}, [{"a", "b"}]),
+        ("\xe9,a b\ne\u0301,a\xa0b,o\u0301\n", {}, [{"é", "a b"}, {"é", "a b", "o\u0301"}]),
+        ("Tea,tea\ntea\n", {}, [{"Tea", "tea"}, {"tea"}]),
         ("1,a\n2,b\n1,b\n", {"format": "long"}, [{"a", "b"}, {"b"}]),
         ("p,q\na,1\nb,1\n", {"transaction_column": "q", "item_column": "p"}, [{"a", "b"}]),
         ('tid,items\n1,"a, b"\n2,b\n', {"item_separator": ","}, [{"a", "b"}, {"b"}]),
@@ -120,6 +128,9 @@ def test_reads(text, options, rows):
         ("a,b,c\n-,-,-\n" + "1,0,1\n0,1,0\n" * 9, "Column 'a' holds '-'"),
         ("@ITEM=1=a\n@ITEM=2=a\n1 2\n", "both named"),
         (ARFF + "x,1,r\n", "Line 7: 'r' is not a declared value"),
+        (ARFF + "x,1,p,{5}\n", "Line 7: rows with weights"),
+        (ARFF + "x,1,p\n{2 q}, {0.5}\n", "Line 8: rows with weights"),
+        ("```csv\na,b\na\n```\n", "looks like a comment"),
         ("é,b\nb\n".encode("cp1252"), "--encoding"),
         (gzip.compress(b"1 2\n")[:-9], "cannot be unpacked"),
     ],
@@ -137,14 +148,62 @@ def zipped(data):
     return buffer.getvalue()
 
 
-@pytest.mark.parametrize("pack", [gzip.compress, bz2.compress, lzma.compress, zipped])
+def zstandard(data):
+    return pa.compress(data, "zstd", asbytes=True)
+
+
+PACKERS = [gzip.compress, bz2.compress, lzma.compress, zipped, zstandard]
+
+
+@pytest.mark.parametrize("pack", PACKERS)
 def test_compressed(pack):
     assert read(pack(b"1 2\n3\n")) == [{1, 2}, {3}]
 
 
-@pytest.mark.parametrize("key", ["{}", "{:06}", "T{}"])
+@pytest.mark.parametrize("pack", [pack for pack in PACKERS if pack is not zipped])
+def test_compressed_parts_are_joined(pack):
+    assert read(pack(b"1 2\n") + pack(b"3\n")) == [{1, 2}, {3}]
+
+
+@pytest.mark.parametrize("pack", PACKERS)
+def test_truncated_archives_are_refused(pack):
+    data = pack("".join(f"{k}\n" for k in range(100_000)).encode())
+    with pytest.raises(ValueError, match="cannot be unpacked"):
+        read(data[: len(data) * 3 // 4])
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.parametrize("pack", [bytes, *PACKERS])
+def test_mapped_files(layout, pack, tmp_path, monkeypatch):
+    monkeypatch.setattr("mfimine.formats.source.MAPPED_BYTES", 1)
+    text, rows = LAYOUTS[layout]
+    (tmp_path / "rows").write_bytes(pack(("\ufeff" + text).encode()))
+    assert rows_of(mfimine.load(tmp_path / "rows")) == rows
+
+
+def test_large_item_numbers_cost_no_memory():
+    def peak(first, step):
+        text = "".join(f"{first + step * (k % 5000)} {first}\n" for k in range(100_000)).encode()
+        read(text[:20])
+        tracemalloc.start()
+        try:
+            assert mfimine.load(io.BytesIO(text), "fimi").labels[-1] == first + step * 4999
+            return tracemalloc.get_traced_memory()[1]
+        finally:
+            tracemalloc.stop()
+
+    assert peak(2**63 - 1 - 4999 * 2**50, 2**50) < 1.25 * peak(1, 1)
+
+
+def test_bad_text_far_down_a_column_is_refused():
+    with pytest.raises(ValueError, match="--encoding"):
+        read(b"tid,item\n" + b"1,a\n" * 50_000 + b"2,\xe9\n")
+
+
+@pytest.mark.parametrize("key", ["{}", "{:06}", "T{}", "9876543{:05}", "a long order name {}"])
 @pytest.mark.parametrize("grouped", [True, False])
-def test_large_long_form(key, grouped):
+def test_large_long_form(key, grouped, monkeypatch):
+    monkeypatch.setattr("mfimine.formats.sheet._BLOCK_BYTES", 0)
     pairs = [(row, row % 7 + k) for k in range(3) for row in range(5000)]
     lines = (f"{key.format(row)},{item}\n" for row, item in (sorted(pairs) if grouped else pairs))
     expected = [{row % 7 + k for k in range(3)} for row in range(5000)]

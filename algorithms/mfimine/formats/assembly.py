@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from mfimine.database import ITEM, Database
+from mfimine.formats.prefetch import AHEAD, prefetch
 from mfimine.kernels.bits import at
 from mfimine.kernels.csr import item_supports, starts_of
 from mfimine.kernels.jit import Array, kernel
@@ -41,14 +42,20 @@ def assemble(
 
 
 def group(rows: Array, codes: Array, n_rows: int) -> tuple[Array, Array]:
-    """The starts and codes of `n_rows` rows, given the row that each code belongs to."""
+    """The starts and codes of `n_rows` rows, given the row that each code belongs to.
+
+    The result may share the memory of `codes`.
+    """
     check_size(n_rows, "rows")
-    rows = rows.astype(ITEM, copy=False)
+    check_size(len(codes), "items in all its rows")
+    rows, codes = (
+        a.view(ITEM) if a.dtype == np.int32 else np.asarray(a, ITEM) for a in (rows, codes)
+    )
     starts = starts_of(item_supports(rows, n_rows))
-    if (rows[1:] >= rows[:-1]).all():
-        return starts, codes.astype(ITEM)
+    if _ascends(rows):
+        return starts, codes
     grouped = np.empty(len(codes), ITEM)
-    _scatter(rows, codes.astype(ITEM, copy=False), starts.copy(), grouped)
+    _scatter(rows, codes, starts[:-1].astype(ITEM), grouped)
     return starts, grouped
 
 
@@ -103,7 +110,18 @@ def _renumber(starts: Array, codes: Array, item_of: Array, last_row_of: Array) -
 
 
 @kernel
+def _ascends(rows: Array) -> bool:
+    for k in range(1, len(rows)):  # noqa: SIM110
+        if rows[at(k)] < rows[at(k - 1)]:
+            return False
+    return True
+
+
+@kernel
 def _scatter(rows: Array, codes: Array, next_free: Array, grouped: Array) -> None:
     for k in range(len(rows)):
+        if k + 2 * AHEAD < len(rows):
+            prefetch(next_free, rows[k + 2 * AHEAD])
+            prefetch(grouped, next_free[rows[k + AHEAD]])
         grouped[at(next_free[rows[k]])] = codes[k]
         next_free[rows[k]] += 1

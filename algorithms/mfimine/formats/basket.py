@@ -28,7 +28,7 @@ def read_basket(sheet: Sheet, options: Options) -> Database:
         ignored, identifiers = ignored | {0}, first[:1]
     elif 0 not in ignored and options.format is None:
         _check_first_fields(body)
-    if options.format is None and first[0].startswith("# "):
+    if options.format is None and first[0].startswith(("# ", "```")):
         raise ValueError(
             f"The first row, {listing(first)}, looks like a comment. Skip it with --skip-rows, or "
             "keep it with --format basket."

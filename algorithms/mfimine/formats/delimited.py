@@ -13,7 +13,7 @@ from mfimine.formats.basket import read_basket
 from mfimine.formats.columns import Column, kept_positions, names_identifier
 from mfimine.formats.evidence import Rows, heads
 from mfimine.formats.options import Options
-from mfimine.formats.rows import read_rows
+from mfimine.formats.rows import read_rows, unite_spellings
 from mfimine.formats.sheet import Sheet, unpadded
 from mfimine.formats.source import Text
 
@@ -27,7 +27,7 @@ def read_delimited(text: Text, options: Options) -> Database:
     note = ""
     if options.format != "basket" and (line := _line_below_title(sheet, options)):
         sheet, note = sheet.from_line(line), f", from line {line}"
-    database = _READERS[options.format or _infer(sheet, options)](sheet, options)
+    database = unite_spellings(_READERS[options.format or _infer(sheet, options)](sheet, options))
     return replace(database, layout=sheet.describe(database.layout) + note)
 
 
@@ -35,6 +35,8 @@ def _line_below_title(sheet: Sheet, options: Options) -> int | None:
     """Where a header stands below shorter rows, if that is clearly what the file has."""
     widths = [len(unpadded(row)) for row in sheet.head[: MOST_TITLE_ROWS + 1]]
     titles = widths.index(max(widths))
+    if not titles and len(widths) > 1 and "" in sheet.head[0]:  # a row of merged cells
+        titles = int(list(map(long.names_long_form, sheet.head[:2])) == [False, True])
     first, *body = sheet.head[titles:]
     if not titles or not body or any(len(row) != len(first) for row in body):
         return None
@@ -157,9 +159,13 @@ def _read_table(sheet: Sheet, options: Options) -> Database:
     header = options.header
     if header is None and any(not str(column).isdecimal() for column in options.ignore_columns):
         header = True
-    columns = _filled(_columns(sheet, kept, bool(header)))
-    if header is None and table.first_row_is_header(columns):
-        header, columns = True, _filled(_columns(sheet, kept, True))
+    columns = _columns(sheet, kept, bool(header))
+    if header is None and table.first_row_is_header(_filled(columns)):
+        header, columns = (
+            True,
+            list(map(table.below_header, columns, (sheet.head[0][k] for k in kept))),
+        )
+    columns = _filled(columns)
     if options.format is None:
         inference.check_table(columns)
     database = table.read_table(columns, len(columns[0].codes))

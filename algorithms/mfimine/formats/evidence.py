@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Sequence
+from itertools import zip_longest
 from typing import TypeAlias
 
 Rows: TypeAlias = Sequence[list[str]]
@@ -25,9 +26,8 @@ def is_tabular(rows: Rows) -> bool:
 
 def heads(first: list[str], rows: Rows) -> bool:
     """Whether none of the values in `first` recurs in its column."""
-    return not any(
-        name == field != "" for row in rows for name, field in zip(first, row, strict=False)
-    )
+    columns = zip_longest(*rows)
+    return not any(name and name in column for name, column in zip(first, columns, strict=False))
 
 
 def is_numbered(names: Sequence[str], items: Collection[str]) -> bool:

@@ -1,6 +1,5 @@
 """Files: choose the reader."""
 
-import io
 from typing import Any
 
 from mfimine.database import Database
@@ -10,7 +9,7 @@ from mfimine.formats.fimi import read_fimi
 from mfimine.formats.inference import undelimited_format
 from mfimine.formats.objects import read_object
 from mfimine.formats.options import Options
-from mfimine.formats.source import Text, read_bytes, suffix_of
+from mfimine.formats.source import Bytes, Text, read_bytes, suffix_of
 from mfimine.formats.spmf import read_spmf
 
 _PARQUET = b"PAR1\x15"
@@ -18,7 +17,7 @@ _PARQUET = b"PAR1\x15"
 
 def read_file(file: Any, options: Options) -> Database:
     data, suffix = read_bytes(file), suffix_of(file)
-    if data.startswith(_PARQUET) or suffix == ".parquet":
+    if data[: len(_PARQUET)] == _PARQUET or suffix == ".parquet":
         return _read_parquet(data, options)
     try:
         return _read_text(Text.of(data, suffix, options), options)
@@ -36,9 +35,8 @@ def _around(error: UnicodeDecodeError) -> str:
 def _read_text(text: Text, options: Options) -> Database:
     layout = options.format
     if layout is None and not options.describe_columns():
-        if text.suffix in (".json", ".jsonl") or text.data.startswith(
-            (b"[[", b'["', b'{"'), text.start
-        ):
+        opening = text.data[text.start : text.start + 2]
+        if text.suffix in (".json", ".jsonl") or opening in (b"[[", b'["', b'{"'):
             raise ValueError("This is JSON, which is not read. Save the rows as CSV or Parquet.")
         layout = undelimited_format(text)
     elif layout is None and text.suffix == ".arff":
@@ -52,12 +50,12 @@ def _read_text(text: Text, options: Options) -> Database:
     return read_fimi(text) if layout == "fimi" else read_spmf(text)
 
 
-def _read_parquet(data: bytes, options: Options) -> Database:
+def _read_parquet(data: Bytes, options: Options) -> Database:
     import pyarrow as pa
     from pyarrow import parquet
 
     try:
-        table = parquet.ParquetFile(io.BytesIO(data)).read()
+        table = parquet.ParquetFile(pa.BufferReader(data)).read()
     except (pa.ArrowException, OSError) as error:
         raise ValueError(f"This Parquet file cannot be read: {error}") from None
     return read_object(table, options)

@@ -23,11 +23,10 @@ def read_fimi(text: Text) -> Database:
 
 def parse_numbers(text: Text, comments: bool) -> tuple[Array, Array, Array]:
     """The starts and codes of the lines that hold numbers, and the number behind each code."""
-    numbering, start, filled = Numbering(), text.start, 0
+    numbering, filled = Numbering(), 0
     starts, codes = [np.zeros(1, np.int64)], np.empty(0, ITEM)
-    while start < len(text.data):
-        end = text.line_end(start + CHUNK_BYTES)
-        chunk = np.frombuffer(text.data[start:end] + b"\n", np.uint8)
+    for start, lines in text.chunks(CHUNK_BYTES):
+        chunk = np.frombuffer(lines + b"\n", np.uint8)
         numbers, ends = np.empty((2, len(chunk) // 2), np.int64)
         rows, stop = _parse(chunk, comments, numbers, ends)
         if stop < len(chunk):
@@ -38,7 +37,7 @@ def parse_numbers(text: Text, comments: bool) -> tuple[Array, Array, Array]:
         if filled + count > len(codes):  # large blocks are remapped, not copied
             codes.resize((filled + count) * 9 // 8, refcheck=False)
         codes[filled : filled + count] = numbering.encode(numbers[:count])
-        start, filled = end, filled + count
+        filled += count
     return np.concatenate(starts), codes[:filled], numbering.numbers
 
 

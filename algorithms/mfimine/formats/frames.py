@@ -95,7 +95,10 @@ def _true_rows(series: Any, options: Options) -> Array:
             stored = true_flags(array.sp_values, 0, [name], options.null_values)
             return np.asarray(array.sp_index.to_int_index().indices[stored])
     if array.dtype.kind in "biuf":
-        values = series.to_numpy(float, na_value=np.nan) if series.hasnans else series.to_numpy()
+        if array.isna().any():
+            values = array.to_numpy(float, na_value=np.nan)
+        else:
+            values = array.to_numpy(getattr(array.dtype, "numpy_dtype", None))
         return np.flatnonzero(true_flags(values, 0, [name], options.null_values))
     column = _column(series, options)
     if not options.null_values and (column.codes < 0).any():
@@ -116,7 +119,11 @@ def _read_basket(frame: pd.DataFrame, options: Options) -> Database:
 
 def _column(series: Any, options: Options) -> Column:
     codes, values = pd.factorize(series)
-    if values.dtype.kind == "O" and (absent := values.isin(["", *options.missing])).any():
+    texts = ["", *options.missing]
+    few = len(values) <= inference.MOST_CATEGORIES  # `isin` has a high fixed cost
+    if values.dtype.kind != "O" or (few and set(texts).isdisjoint(values.tolist())):
+        return Column(series.name, codes, values)
+    if (absent := values.isin(texts)).any():
         renumbered = np.append(np.where(absent, -1, np.cumsum(~absent) - 1), -1)
         codes, values = renumbered[codes], values[~absent]
     return Column(series.name, codes, values)
@@ -126,7 +133,8 @@ def _column_of_lists(frame: pd.DataFrame, options: Options) -> int | None:
     """Where the column is whose cells are whole transactions, if there is one."""
     if options.format in ("onehot", "table") or options.transaction_column is not None:
         return None
-    names, objects = frame.columns.tolist(), {t for t in set(frame.dtypes) if t.kind == "O"}
+    names = frame.columns.tolist()
+    objects = {t for t in set(frame.dtypes) if t.kind == "O" and t.type is not str}
     if options.item_column is not None:
         positions = [position_of(options.item_column, names)]
     else:
@@ -148,6 +156,6 @@ def _infer(frame: pd.DataFrame, options: Options) -> str:
     head = frame.head(max(20, min(HEAD_ROWS, HEAD_FIELDS // frame.shape[1])))
     if frame.shape[1] > 2 and names_identifier(frame.columns[0]):
         head = head.iloc[:, 1:]
-    cells = head.astype(object).to_numpy(na_value="").tolist()
+    cells = head.to_numpy(object, na_value="", copy=True).tolist()
     rows = [["" if str(cell) in options.missing else str(cell) for cell in row] for row in cells]
     return inference.grid_format(rows, has_names=True)

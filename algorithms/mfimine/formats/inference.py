@@ -15,6 +15,9 @@ from mfimine.formats.source import Text
 ENOUGH_ROWS = 10  # fewer are no evidence of a habit
 MOST_CATEGORIES = 100
 _NUMBERS = re.compile(r"[0-9 \t]+")
+_ZERO_PADDED = re.compile(" 0[0-9]")
+_ARFF_KEYWORD = re.compile(r"@(relation|attribute)\s")
+_SEPARATOR = re.compile("[,;|]")
 
 
 def ambiguous(reason: str, *formats: str) -> ValueError:
@@ -27,7 +30,7 @@ def undelimited_format(text: Text) -> str | None:
     lines = [line.strip() for line in text.sample]
     rows = [line for line in lines if line and line[0] not in "#%@"]
     marked = [line.lower() for line in lines if line.startswith("@")]
-    if text.suffix == ".arff" or any(re.match(r"@(relation|attribute)\s", line) for line in marked):
+    if text.suffix == ".arff" or any(map(_ARFF_KEYWORD.match, marked)):
         return "arff"
     if any(line.startswith(("@item=", "@converted_from")) for line in marked):
         return "spmf"
@@ -39,13 +42,14 @@ def undelimited_format(text: Text) -> str | None:
 
 
 def _are_numbers(lines: Sequence[str]) -> bool:
-    words = [line.split() for line in lines if _NUMBERS.fullmatch(line)]
-    if len(words) == len(lines):
-        return not any(word[0] == "0" and word != "0" for row in words for word in row)
+    numbers = list(filter(_NUMBERS.fullmatch, lines))
+    if len(numbers) == len(lines):
+        return not _ZERO_PADDED.search(" ".join(["", *lines]).replace("\t", " "))
+    words = [line.split() for line in numbers]
     header = [line for line in lines if "\t" in line][:1]
     if header and not any(word.isdigit() for word in header[0].split()):
         return False
-    if delimited := sum(bool(re.search("[,;|]", line)) for line in lines):
+    if delimited := len(list(filter(_SEPARATOR.search, lines))):
         return sum(len(row) > 1 for row in words) >= delimited
     every = " ".join(lines).split()
     numeric = sum(bool(re.fullmatch(r"-?[\d.]+", word)) for word in every)
@@ -67,11 +71,11 @@ def _check_not_columns(rows: Rows) -> None:
 
 def is_onehot(rows: Rows) -> bool:
     """Whether most columns of equally long rows hold plain flags, but for a first one of IDs."""
-    columns = [[field.lower() for field in column if field] for column in zip(*rows, strict=True)]
+    columns = [list(map(str.lower, filter(None, column))) for column in zip(*rows, strict=True)]
     columns = [column for column in columns if column]
     if len(columns) > 2 and len(set(columns[0])) == len(rows):
         columns = columns[1:]
-    shares = [sum(field in PLAIN_FLAGS for field in column) / len(column) for column in columns]
+    shares = [sum(map(PLAIN_FLAGS.__contains__, column)) / len(column) for column in columns]
     return sum(share >= 0.9 for share in shares) > len(columns) / 2
 
 

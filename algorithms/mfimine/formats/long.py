@@ -23,10 +23,11 @@ def read_long(
     transactions: Column, items: Column, labels: Sequence[Hashable], options: Options
 ) -> Database:
     """`labels` are those of `items.values`. A row with no item still makes a transaction."""
-    if options.format is None and not options.item_separator and len(transactions.codes) > 1:
-        _check_grouped(transactions, items)
     rows, codes = transactions.codes, items.codes
-    if min(rows.min(initial=0), codes.min(initial=0)) < 0:
+    gaps = min(rows.min(initial=0), codes.min(initial=0)) < 0
+    if options.format is None and not options.item_separator and len(rows) > 1:
+        _check_grouped(transactions, items, int(np.count_nonzero(rows >= 0)) if gaps else len(rows))
+    if gaps:
         if len(orphans := np.flatnonzero((rows < 0) & (codes >= 0))):
             raise ValueError(
                 f"Data row {orphans[0] + 1} has the item {labels[codes[orphans[0]]]!r}, "
@@ -108,8 +109,8 @@ def _check_ends(transactions: Column, items: Column) -> None:
             )
 
 
-def _check_grouped(transactions: Column, items: Column) -> None:
-    if len(transactions.values) == np.count_nonzero(transactions.codes >= 0):
+def _check_grouped(transactions: Column, items: Column, filled_rows: int) -> None:
+    if len(transactions.values) == filled_rows:
         raise ValueError(
             f"No {transactions.name!r} has a second row, so this may not be long form. If "
             f"{items.name!r} holds several items, give --item-separator. Otherwise give --format "

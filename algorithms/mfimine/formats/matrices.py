@@ -65,6 +65,8 @@ def read_sparse(matrix: Any, null_values: bool) -> Database:
 
 def true_flags(values: Array, columns: Any, names: Any, null_values: bool) -> Array:
     """Which `values` are 1. `columns` holds the column of each, to name it in an error."""
+    if values.dtype == bool:
+        return values
     true: Array = values == 1
     bad = ~true & (values != 0)
     if null_values:

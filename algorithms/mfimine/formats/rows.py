@@ -1,12 +1,13 @@
 """Rows in memory: any iterable of iterables of hashable labels."""
 
 from array import array
-from collections import defaultdict, deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence, Sized
 from functools import reduce
 from itertools import count, islice
 from operator import iadd
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 
@@ -42,10 +43,29 @@ def read_rows(rows: Any, options: Options) -> Database:
 def split_items(database: Database, separator: str, missing: Sequence[str]) -> Database:
     """The database in which each label stands for the items that it lists."""
     absent = {"", *missing}
-    starts, codes, labels = encode_rows(
-        [part for part in map(str.strip, str(label).split(separator)) if part not in absent]
-        for label in database.labels.tolist()
+    return _replace_items(
+        database,
+        (
+            [part for part in map(str.strip, str(label).split(separator)) if part not in absent]
+            for label in database.labels.tolist()
+        ),
     )
+
+
+def unite_spellings(database: Database) -> Database:
+    """Make one item of labels that differ only in how an accent or a space is encoded."""
+    labels = database.labels.tolist() if database.labels.dtype == object else []
+    if all(str(label).isascii() for label in labels):
+        return database
+    plain = [normalize("NFC", str(label)).replace("\N{NO-BREAK SPACE}", " ") for label in labels]
+    if len(uses := Counter(plain)) == len(labels):
+        return database
+    united = (text if uses[text] > 1 else label for label, text in zip(labels, plain, strict=True))
+    return _replace_items(database, ([label] for label in united))
+
+
+def _replace_items(database: Database, replacements: Iterable[list[str]]) -> Database:
+    starts, codes, labels = encode_rows(replacements)
     starts, codes = take_rows(starts, codes, database.items)
     return assemble(starts[database.starts], codes, typed(labels), database.layout)
 

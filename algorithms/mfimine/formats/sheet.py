@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from typing import Any
 
 from mfimine.formats.options import SEPARATORS, Options
@@ -13,7 +14,7 @@ from mfimine.formats.source import Text
 
 HEAD_ROWS, HEAD_FIELDS = 1000, 50_000
 _DECLARATION = re.compile(rb'"?sep=([^\r\n])"?[,;\t]*[\r\n]', re.IGNORECASE)  # Excel's
-_BLOCK_BYTES = 1 << 20
+_BLOCK_BYTES, _COLUMN_BYTES, _MOST_BLOCK_BYTES = 1 << 20, 1 << 14, 1 << 26
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,9 @@ class Sheet:
         """The line number and the clean fields of each row that is not blank."""
         for line, row in self._numbered():
             if "".join(row).strip():
-                yield line, list(map(self.clean, row))
+                fields = list(map(str.strip, row))
+                plain = len(self.missing) == 1 or self.missing.isdisjoint(fields)
+                yield line, fields if plain else list(map(self.clean, fields))
 
     @cached_property
     def head(self) -> list[list[str]]:
@@ -64,15 +67,20 @@ class Sheet:
 
     def from_line(self, line: int) -> "Sheet":
         lines = line - self.text.line_number(self.text.start)
-        return Sheet(self.text.skip(lines), self.separator, self.missing)
+        return Sheet(self.text.skip(lines), self.separator, self.missing) if lines else self
 
-    def strings(self, wanted: Sequence[int]) -> list[Any]:
-        """The wanted columns as Arrow strings, from the first filled row on."""
+    def blocks(self, wanted: Sequence[int]) -> Iterator[list[Any]]:
+        """The wanted columns as Arrow strings, some rows at a time, from the first filled row on.
+
+        The caller checks that they are UTF-8.
+
+        Raises:
+            ArrowInvalid: The file is not regular, and needs `blocks_by_row`.
+        """
         import pyarrow as pa
         from pyarrow import csv as arrow_csv
 
-        line = next(self.filled_rows())[0]
-        sheet = self if line == self.text.line_number(self.text.start) else self.from_line(line)
+        sheet = self._from_first_row()
         data, names = sheet.text.data, [str(k) for k in range(len(self.head[0]))]
         # Arrow does not see a quote that comes after a space.
         spaced = (
@@ -81,45 +89,51 @@ class Sheet:
             and re.search(b'%b +"' % re.escape(self.separator).encode(), data)
         )
         if spaced or self.separator == " ":
-            return sheet._strings_by_row(wanted)
-        try:
-            table = arrow_csv.read_csv(
-                pa.py_buffer(data).slice(sheet.text.start),
-                arrow_csv.ReadOptions(
-                    column_names=names, block_size=_BLOCK_BYTES, use_threads=pa.cpu_count() > 1
-                ),
-                arrow_csv.ParseOptions(
-                    delimiter=self.separator, newlines_in_values=self._has_quotes
-                ),
-                arrow_csv.ConvertOptions(
-                    include_columns=[names[k] for k in wanted],
-                    column_types=dict.fromkeys(names, pa.string()),
-                ),
-            )
-        except pa.ArrowInvalid:
-            return sheet._strings_by_row(wanted)
-        sheet._check_quotes(table.num_rows)
-        return list(table.columns)
+            raise pa.ArrowInvalid
+        block_bytes = min(_BLOCK_BYTES + _COLUMN_BYTES * len(names), _MOST_BLOCK_BYTES)
+        rows = 0
+        for block in arrow_csv.open_csv(
+            pa.py_buffer(data).slice(sheet.text.start),
+            arrow_csv.ReadOptions(
+                column_names=names, block_size=block_bytes, use_threads=pa.cpu_count() > 1
+            ),
+            arrow_csv.ParseOptions(delimiter=self.separator, newlines_in_values=self._has_quotes),
+            arrow_csv.ConvertOptions(
+                include_columns=[names[k] for k in wanted],
+                column_types=dict.fromkeys(names, pa.large_string()),
+                check_utf8=False,  # it is quicker to check only the distinct values
+            ),
+        ):
+            rows += len(block)
+            yield block.columns
+        sheet._check_quotes(rows)
 
-    def _strings_by_row(self, wanted: Sequence[int]) -> list[Any]:
+    def blocks_by_row(self, wanted: Sequence[int]) -> Iterator[list[Any]]:
         """The slow way, which forgives blank fields at a row's end and can name a bad line."""
         import pyarrow as pa
 
-        columns: list[list[str]] = [[] for _ in wanted]
+        rows = self._from_first_row()._even_rows()
+        while block := list(islice(rows, HEAD_ROWS)):
+            columns = list(zip(*block, strict=False))
+            yield [pa.array(columns[k], pa.large_string()) for k in wanted]
+
+    def _from_first_row(self) -> "Sheet":
+        return self.from_line(next(self.filled_rows())[0])
+
+    def _even_rows(self) -> Iterator[list[str]]:
         width = len(self.head[0])
         least = len(unpadded(self.head[0]))
         self._check_quotes(-1)
         for line, row in self._numbered():
-            if least <= len(row) and not "".join(row[width:]).strip():
-                row += [""] * (width - len(row))
-                for column, position in zip(columns, wanted, strict=True):
-                    column.append(row[position])
+            if len(row) == width:
+                yield row
+            elif least <= len(row) and not "".join(row[width:]).strip():
+                yield row + [""] * (width - len(row))
             elif "".join(row).strip():
                 raise ValueError(
                     f"Line {line} has {len(row)} fields, but the first row has {width}. Mend it, "
                     "skip a title with --skip-rows, or read rows of items with --format basket."
                 )
-        return [pa.chunked_array([column], pa.string()) for column in columns]
 
     def _numbered(self, strict: bool = False) -> Iterator[tuple[int, list[str]]]:
         line = first = self.text.line_number(self.text.start)

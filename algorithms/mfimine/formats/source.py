@@ -2,18 +2,24 @@
 
 import codecs
 import io
+import mmap
 import os
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from importlib import import_module
+from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from mfimine.formats.options import Options
 
+Bytes: TypeAlias = bytes | mmap.mmap
+
+MAPPED_BYTES = 1 << 24  # a larger file is mapped into memory, not copied
 SAMPLE_BYTES = 1 << 16
 SAMPLE_LINES = 30
 _COUNTING_BYTES = 1 << 18
@@ -31,22 +37,22 @@ _PACKERS = {
 class Text:
     """The UTF-8 bytes of a file, of which those before `start` are to be skipped."""
 
-    data: bytes
+    data: Bytes
     start: int
     suffix: str  # of the file's name, if it has one
 
     @classmethod
-    def of(cls, data: bytes, suffix: str, options: Options) -> "Text":
+    def of(cls, data: Bytes, suffix: str, options: Options) -> "Text":
         if options.encoding:
             try:
-                data = data.decode(options.encoding).encode()
+                data = str(data, options.encoding).encode()
             except LookupError:
                 raise ValueError(f"Unknown encoding {options.encoding!r}.") from None
         if b"\0" in data[:SAMPLE_BYTES]:
             raise ValueError(
                 "This is not UTF-8 text. If it is text, give its --encoding, such as utf-16."
             )
-        start = len(codecs.BOM_UTF8) if data.startswith(codecs.BOM_UTF8) else 0
+        start = len(codecs.BOM_UTF8) if data[:3] == codecs.BOM_UTF8 else 0
         return cls(data, start, suffix).skip(options.skip_rows)
 
     @cached_property
@@ -55,6 +61,12 @@ class Text:
         end = max(self.line_end(self.start + SAMPLE_BYTES), self.skip(SAMPLE_LINES).start)
         lines = self.data[self.start : end].splitlines()
         return [line.decode(errors="replace") for line in lines if line.strip()]
+
+    def likely_lines(self) -> int:
+        """A generous guess at the number of lines, from the first of them."""
+        end = min(self.start + SAMPLE_BYTES, len(self.data))
+        feeds = self.count(b"\n", self.start, end)
+        return (feeds + 1) * (len(self.data) - self.start) * 9 // (8 * max(1, end - self.start))
 
     def skip(self, lines: int) -> "Text":
         start = self.start
@@ -84,10 +96,19 @@ class Text:
             total += int(np.count_nonzero(found))
         return total
 
-    def lines(self) -> io.TextIOWrapper:
-        stream = io.BytesIO(self.data)
-        stream.seek(self.start)
-        return io.TextIOWrapper(stream, "utf-8", newline="")
+    def chunks(self, size: int) -> Iterator[tuple[int, bytes]]:
+        """Runs of whole lines, of about `size` bytes, and where each starts."""
+        start = self.start
+        while start < len(self.data):
+            end = self.line_end(start + size)
+            yield start, self.data[start:end]
+            start = end
+
+    def lines(self) -> Iterator[str]:
+        return chain.from_iterable(
+            io.TextIOWrapper(io.BytesIO(chunk), "utf-8", newline="")
+            for _, chunk in self.chunks(SAMPLE_BYTES)
+        )
 
 
 def is_file(data: Any) -> bool:
@@ -102,11 +123,9 @@ def suffix_of(file: Any) -> str:
     return Path(re.sub(r"\.(gz|bz2|xz|zip|zst)$", "", str(name).lower())).suffix
 
 
-def read_bytes(file: Any) -> bytes:
+def read_bytes(file: Any) -> Bytes:
     """All of a file, unpacked if its first bytes show that it is compressed."""
-    data = (
-        Path(file).expanduser().read_bytes() if isinstance(file, str | os.PathLike) else file.read()
-    )
+    data = _read_path(Path(file)) if isinstance(file, str | os.PathLike) else file.read()
     if isinstance(data, str):
         return data.encode()
     for packer, signature in _PACKERS.items():
@@ -117,10 +136,17 @@ def read_bytes(file: Any) -> bytes:
                 raise
             except Exception as error:  # the five libraries have no error class in common
                 raise ValueError(f"This {packer} file cannot be unpacked: {error}.") from error
-    return bytes(data)
+    return data if isinstance(data, mmap.mmap) else bytes(data)
 
 
-def _unpack(packer: str, data: bytes) -> bytes:
+def _read_path(path: Path) -> Bytes:
+    with path.expanduser().open("rb") as file:
+        if os.fstat(file.fileno()).st_size < MAPPED_BYTES:
+            return file.read()
+        return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+
+
+def _unpack(packer: str, data: Bytes) -> bytes:
     if packer == "zstd":
         import pyarrow as pa
 

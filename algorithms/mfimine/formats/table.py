@@ -36,3 +36,11 @@ def first_row_is_header(columns: Sequence[Column]) -> bool:
         f"The first row could be a header or data: of its values, only {listing(values)} "
         "recur below. Give --header or --no-header."
     )
+
+
+def below_header(column: Column, name: str) -> Column:
+    """A column that was read with its first row, which turned out to hold its name."""
+    codes = column.codes[1:]
+    if column.codes[0] < 0 or (codes == 0).any():
+        return Column(name, codes, column.values)
+    return Column(name, np.maximum(codes - 1, -1), column.values[1:])

@@ -1,0 +1,154 @@
+"""Dense codes for Arrow strings, a block at a time. Arrow's own hashing is several times slower.
+
+Each string becomes a 64-bit key for a `Numbering`. A short string or a run of digits is its own
+key. Any other has a hash, which is negative, and is compared with the first that had this hash.
+"""
+
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from mfimine.formats.numbering import Numbering
+from mfimine.formats.prefetch import AHEAD, CACHED, prefetch
+from mfimine.kernels.bits import at
+from mfimine.kernels.jit import Array, kernel, step
+
+_WORD = 8  # bytes; every text ends with this many spare ones, so that it can be read by words
+_ZERO, _NINE = b"09"
+_MULTIPLIER, _GROWTH = 0xD6E8FEB86659FD93, 0x5851F42D4C957F2E  # odd, and even
+
+
+class Vocabulary:
+    """Gives each distinct string the next code, from 0."""
+
+    def __init__(self) -> None:
+        self._start(_MULTIPLIER)
+
+    @property
+    def strings(self) -> Any:
+        """The string behind each code."""
+        buffers = map(pa.py_buffer, (self._starts, self._text))
+        return pa.LargeStringArray.from_buffers(self._count, *buffers)
+
+    def encode(self, strings: Any) -> Array:
+        """The int32 codes of an array of large strings with no nulls."""
+        _, offsets, data = strings.buffers()
+        starts = np.frombuffer(offsets, np.int64, len(strings) + 1, 8 * strings.offset)
+        text = np.concatenate([np.frombuffer(data, np.uint8, starts[-1]), np.zeros(_WORD, "u1")])
+        starts.flags.writeable = False  # one compiled signature
+        keys = np.empty(len(strings), np.int64)
+        _make_keys(starts, text, np.uint64(self._multiplier), keys)
+        codes = self._numbering.encode(keys).view(np.int32)
+        count = len(self._numbering.numbers)
+        self._text = with_room(self._text, self._starts[self._count] + len(text))
+        self._starts = with_room(self._starts, count + 1)
+        if _store_or_compare(starts, text, keys, codes, self._starts, self._text, self._count):
+            self._count = count
+            return codes
+        known = self.strings  # two strings share a hash, so start again with another function
+        self._start((self._multiplier + _GROWTH) % 2**64)
+        self.encode(known)
+        return self.encode(strings)
+
+    def _start(self, multiplier: int) -> None:
+        self._multiplier, self._numbering, self._count = multiplier, Numbering(capacity=16), 0
+        self._starts, self._text = np.zeros(1, np.int64), np.empty(0, np.uint8)
+
+
+def with_room(array: Array, size: int) -> Array:
+    """The array itself, or a longer copy if it has fewer than `size` elements."""
+    if size <= len(array):
+        return array
+    larger = np.empty(max(size, 2 * len(array)), array.dtype)
+    larger[: len(array)] = array
+    return larger
+
+
+@step
+def _word(text: Array, start: int) -> Any:
+    word = np.uint64(0)
+    for k in range(_WORD):  # compiles to one load
+        word |= np.uint64(text[at(start + k)]) << np.uint64(8 * k)
+    return word
+
+
+@step
+def _decimal(text: Array, start: int, length: int) -> int:
+    """The number that one to eight digits spell, or -1 if they are not all digits."""
+    digits = (_word(text, start) ^ np.uint64(0x3030303030303030)) << np.uint64(64 - 8 * length)
+    if (digits | digits + np.uint64(0x0606060606060606)) & np.uint64(0xF0F0F0F0F0F0F0F0):
+        return -1
+    pairs = np.int64(digits * np.uint64(10) + (digits >> np.uint64(8))) & 0x00FF00FF00FF00FF
+    fours = (pairs * 100 + (pairs >> 16)) & 0x0000FFFF0000FFFF
+    return int((fours * 10_000 + (fours >> 32)) & 0xFFFFFFFF)
+
+
+@step
+def _number(text: Array, start: int, end: int) -> int:
+    """Likewise for a text of any length; -1 too if it has more than sixteen digits."""
+    if not 0 < end - start <= 2 * _WORD or text[at(start)] > _NINE:
+        return -1
+    if end - start <= _WORD:
+        return _decimal(text, start, end - start)
+    high, low = _decimal(text, start, end - start - _WORD), _decimal(text, end - _WORD, _WORD)
+    return high * 10**8 + low if min(high, low) >= 0 else -1
+
+
+@step
+def _mix(word: Any, multiplier: Any) -> Any:
+    product = word * multiplier
+    return product ^ product >> np.uint64(32)
+
+
+@kernel
+def _make_keys(starts: Array, text: Array, multiplier: Any, keys: Array) -> None:
+    for k in range(len(keys)):
+        start, end = starts[k], starts[k + 1]
+        key = np.uint64(end - start)
+        number = _number(text, start, end)
+        if number >= 0:
+            padded = end - start > 1 and text[at(start)] == _ZERO  # 007 is not 7
+            keys[k] = number | (end - start | 64) << 56 if padded else number
+        elif end - start < _WORD:
+            mask = (np.uint64(1) << np.uint64(8) * key) - np.uint64(1)
+            keys[k] = _word(text, start) & mask | (key + np.uint64(1)) << np.uint64(56)
+        else:
+            key = _mix(key * multiplier ^ _word(text, start), multiplier)
+            for middle in range(start + _WORD, end - _WORD, _WORD):
+                key = _mix(key ^ _word(text, middle), multiplier)
+            keys[k] = _mix(key ^ _word(text, end - _WORD), multiplier) | np.uint64(1 << 63)
+
+
+@kernel
+def _store_or_compare(
+    starts: Array,
+    text: Array,
+    keys: Array,
+    codes: Array,
+    known_starts: Array,
+    known: Array,
+    count: int,
+) -> bool:
+    """Append each new string to the `count` known ones. False if a code has two strings."""
+    for k in range(len(codes)):
+        code, start, length = codes[k], starts[k], starts[k + 1] - starts[k]
+        if code == count:
+            first = known_starts[at(code)]
+            for position in range(length):
+                known[at(first + position)] = text[at(start + position)]
+            count += 1
+            known_starts[at(count)] = first + length
+        elif keys[k] < 0:
+            if count > CACHED and k + 2 * AHEAD < len(codes):
+                prefetch(known_starts, codes[k + 2 * AHEAD])
+                prefetch(known, known_starts[at(min(codes[k + AHEAD], count))])
+            first, last = known_starts[at(code)], length - _WORD
+            if known_starts[at(code + 1)] - first != length:
+                return False
+            differ = _word(known, first) ^ _word(text, start)
+            for middle in range(_WORD, last, _WORD):
+                differ |= _word(known, first + middle) ^ _word(text, start + middle)
+            if differ | _word(known, first + last) ^ _word(text, start + last):
+                return False
+    return True
