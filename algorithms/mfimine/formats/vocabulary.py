@@ -52,8 +52,10 @@ class Vocabulary:
         return self.encode(strings)
 
     def _start(self, multiplier: int) -> None:
-        self._multiplier, self._numbering, self._count = multiplier, Numbering(capacity=16), 0
-        self._starts, self._text = np.zeros(1, np.int64), np.empty(0, np.uint8)
+        self._multiplier, self._numbering = multiplier, Numbering(capacity=16)
+        self._count: int = 0
+        self._starts: Array = np.zeros(1, np.int64)
+        self._text: Array = np.empty(0, np.uint8)
 
 
 def with_room(array: Array, size: int) -> Array:
