@@ -60,7 +60,7 @@ def pays(matrix: Matrix, tail: int) -> bool:
     The bound on the width also keeps the records of the worst twig within 40 MB.
     """
     longest = LANES - 1 if matrix.size <= LANES else 11
-    is_narrow = matrix.width << max(0, tail - 8) <= 4096 and matrix.width <= 512
+    is_narrow = matrix.width << max(0, tail - 8) <= 4096 and matrix.width <= (512 if matrix.size <= LANES else 32)
     return 1 < tail <= longest and matrix.size <= LANES * (1 + 3 * tail) and is_narrow
 
 
