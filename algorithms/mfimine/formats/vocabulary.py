@@ -22,6 +22,10 @@ _MULTIPLIER, _GROWTH = 0xD6E8FEB86659FD93, 0x5851F42D4C957F2E  # odd, and even
 class Vocabulary:
     """Gives each distinct string the next code, from 0."""
 
+    _count: int
+    _starts: Array  # string `c` is `_text[_starts[c]:_starts[c + 1]]`
+    _text: Array
+
     def __init__(self) -> None:
         self._start(_MULTIPLIER)
 
@@ -53,9 +57,7 @@ class Vocabulary:
 
     def _start(self, multiplier: int) -> None:
         self._multiplier, self._numbering = multiplier, Numbering(capacity=16)
-        self._count: int = 0
-        self._starts: Array = np.zeros(1, np.int64)
-        self._text: Array = np.empty(0, np.uint8)
+        self._count, self._starts, self._text = 0, np.zeros(1, np.int64), np.empty(0, np.uint8)
 
 
 def with_room(array: Array, size: int) -> Array:
