@@ -33,7 +33,7 @@ def compare(clone):
     def compare(*heads, base=None):
         script = list(heads)
 
-        def run(_):
+        def run(_cell, _timeout):
             return [row(**base or {}), row(**(script.pop(0) if script[1:] else script[0]))]
 
         comparison = Comparison(Suite(clone.root), run)
@@ -76,6 +76,24 @@ def test_noise_that_a_second_measurement_does_not_confirm_passes(compare):
     slow = {"cpu_seconds": 0.4}
     assert verdicts(compare(slow, slow, slow, slow, {})) == []
     assert verdicts(compare(CRASH, {})) == []
+
+
+@pytest.mark.parametrize(("needed", "failures"), [(100, 0), (10**6, 2)])
+def test_a_stalled_machine_is_waited_for_and_a_hung_miner_only_once(
+    compare, clone, needed, failures
+):
+    clone.study("pads", "chess = [1598]", "limits.timeout = 20")
+    limits = []
+
+    def run(_cell, timeout):
+        limits.append(timeout)
+        return [row(status="ok" if sum(limits) > needed else "timeout")] * 2
+
+    comparison = Comparison(Suite(clone.root), run)
+    comparison.measure(CELL)
+    comparison.measure(CELL)
+    assert verdicts(comparison) == ["FAILED run"] * failures
+    assert limits == [20, 180, 20]
 
 
 def test_a_slowdown_that_noise_hides_at_first_still_fails(compare):

@@ -99,7 +99,8 @@ def test_doubled_memory_fails(project):
 def test_sleep_is_counted_although_it_takes_no_cpu(clone):
     clone.plant(BEFORE_MINING.format("time.sleep(0.1)"))
     suite = Suite(clone.root)
-    [row] = sides.run_together(suite, suite.cells(scaling=False)[0], [clone.root / "algorithms"])
+    [cell] = suite.cells(scaling=False)
+    [row] = sides.run_together(suite, [clone.root / "algorithms"], cell, 600)
     assert row.blocked_seconds > 0.05
 
 

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -10,7 +11,7 @@ from typer import Argument, Exit, Option
 from mfibench.gate import sides
 from mfibench.gate.accepted import new_changes
 from mfibench.gate.base import LIBRARY, Base, NoBaseError, find_base
-from mfibench.gate.comparison import Comparison
+from mfibench.gate.comparison import PATIENCE, Comparison
 from mfibench.gate.refresh import fresh_rows
 from mfibench.gate.suite import COMMITTED, STUDY, Suite, find_root
 from mfibench.gate.summary import Summary
@@ -55,7 +56,7 @@ def _compare(suite: Suite, name: str | None) -> Summary:
     except NoBaseError as error:
         base = str(error)
     changes = new_changes(suite.root, base if isinstance(base, Base) else None)
-    comparison = Comparison(suite, lambda cell: sides.run_together(suite, cell, libraries))
+    comparison = Comparison(suite, partial(sides.run_together, suite, libraries))
     print("Measuring. Code that is new to this machine is compiled first.", file=sys.stderr)
     for cell in _announced(cells):
         comparison.measure(cell)
@@ -75,7 +76,7 @@ def _refresh(suite: Suite) -> None:
 
     def run(cell: Cell) -> Row:
         print(cell, file=sys.stderr)
-        return sides.run_together(suite, cell, [library])[0]
+        return sides.run_together(suite, [library], cell, PATIENCE * suite.study.limits.timeout)[0]
 
     rows = fresh_rows(suite, run)
     if faulty := [row for row in rows if row.status != "ok"]:

@@ -9,7 +9,8 @@ from mfibench.gate.suite import COMMITTED, Suite
 from mfibench.measure.results import Cell, Row
 
 FIRST_PAIRS, SECOND_PAIRS = 3, 5  # in each measurement, of which the median counts
-COMPILING_SECONDS = 5  # a worker that took longer to start did not run beside the other
+PATIENCE = 9  # a failed run is tried again with this many times the study's time limit
+SKEW_SECONDS = 1  # workers that began mining further apart, as when one compiled, did not overlap
 
 
 class Pair(NamedTuple):
@@ -26,9 +27,9 @@ class _BaseFailedError(Exception):
 
 
 class Comparison:
-    """`run` gives a cell's rows: the base's, if there is a base, and then the working tree's."""
+    """`run(cell, timeout)` gives the base's row, if there is a base, and the working tree's."""
 
-    def __init__(self, suite: Suite, run: Callable[[Cell], list[Row]]) -> None:
+    def __init__(self, suite: Suite, run: Callable[[Cell, float], list[Row]]) -> None:
         self.suite, self._run = suite, run
         self.findings: list[Finding] = []
         self.compared: dict[Cell, Pair] = {}  # the first pair of each cell that both sides ran
@@ -42,20 +43,20 @@ class Comparison:
             return
         with self._recording_failures(cell):
             pair = self._pair(cell)
-            if any(map(_compiled, pair)):
+            if abs(_start_up(pair.base) - _start_up(pair.head)) > SKEW_SECONDS:
                 pair = self._pair(cell)
             self.compared[cell] = pair
             self.findings += [finding for rule in EXACT for finding in changed(rule, *pair)]
             if not (DOUBTFUL_TIME.direction(*pair) or MEMORY.direction(*pair)):
                 return
-            if moved := _moved([pair, *(self._pair(cell) for _ in range(FIRST_PAIRS - 1))]):
+            if moved := self._moved(cell, FIRST_PAIRS, [pair]):
                 self.suspects[cell] = moved
 
     def confirm(self, cell: Cell) -> None:
         """Measure a suspect again. Only what moves the same way both times is a finding."""
         first = self.suspects[cell]
         with self._recording_failures(cell):
-            for rule, pair in _moved([self._pair(cell) for _ in range(SECOND_PAIRS)]).items():
+            for rule, pair in self._moved(cell, SECOND_PAIRS, []).items():
                 if rule in first and rule.direction(*first[rule]) == rule.direction(*pair):
                     note = f"{rule.ratio(*first[rule]):.2f}x in the first measurement"
                     self.findings += changed(rule, *pair, note)
@@ -68,10 +69,20 @@ class Comparison:
             if any(rule.direction(self.suite.committed[cell], pair.head) for rule in EXACT)
         ]
 
+    def _moved(self, cell: Cell, most: int, pairs: list[Pair]) -> dict[Rule, Pair]:
+        """The noisy figures that have changed in their median pair, each with that pair."""
+        while len(pairs) < most and any(_agreeing(rule, pairs) <= most // 2 for rule in NOISY):
+            pairs = [*pairs, self._pair(cell)]
+        medians = {rule: _median(rule, pairs) for rule in NOISY}
+        return {rule: pair for rule, pair in medians.items() if rule.direction(*pair)}
+
     def _pair(self, cell: Cell) -> Pair:
-        rows = self._run(cell)
-        if any(row.status != "ok" for row in rows):  # which may be the machine's doing
-            rows = self._run(cell)
+        timeout = self.suite.study.limits.timeout
+        rows = self._run(cell, timeout)
+        # The machine may have stalled. Once a miner is known to hang, there is no more waiting.
+        hung = any(finding.note == "timeout" for finding in self.findings)
+        if any(row.status != "ok" for row in rows) and not hung:
+            rows = self._run(cell, PATIENCE * timeout)
         *bases, head = rows
         if fault := self._fault(head):
             raise _HeadFailedError(fault)
@@ -105,13 +116,14 @@ class Comparison:
                     self.findings += changed(rule, committed, head, note)
 
 
-def _compiled(row: Row) -> bool:
-    return (row.process_seconds or 0) - (row.seconds or 0) > COMPILING_SECONDS
+def _start_up(row: Row) -> float:
+    return (row.process_seconds or 0) - (row.seconds or 0)
 
 
-def _moved(pairs: list[Pair]) -> dict[Rule, Pair]:
-    """The noisy figures that have changed in their median pair, each with that pair."""
-    medians = {
-        rule: sorted(pairs, key=lambda pair: rule.ratio(*pair))[len(pairs) // 2] for rule in NOISY
-    }
-    return {rule: pair for rule, pair in medians.items() if rule.direction(*pair)}
+def _agreeing(rule: Rule, pairs: list[Pair]) -> int:
+    """The most pairs that move one way. A majority settles the median, whatever the rest show."""
+    return max(map([rule.direction(*pair) for pair in pairs].count, (-1, 0, 1)))
+
+
+def _median(rule: Rule, pairs: list[Pair]) -> Pair:
+    return sorted(pairs, key=lambda pair: rule.ratio(*pair))[len(pairs) // 2]

@@ -27,13 +27,14 @@ def prepare(library: Path) -> Path:
     return library
 
 
-def run_together(suite: Suite, cell: Cell, libraries: list[Path]) -> list[Row]:
+def run_together(suite: Suite, libraries: list[Path], cell: Cell, timeout: float) -> list[Row]:
     """One fresh worker for each library, all at once on one core.
 
     The scheduler interleaves them every few milliseconds, so whatever slows the machine slows them
     alike. Their wall times mean nothing.
     """
-    request = (cell, suite.database(cell), suite.variant(cell), suite.study.limits)
+    limits = suite.study.limits.model_copy(update={"timeout": timeout})
+    request = (cell, suite.database(cell), suite.variant(cell), limits)
     abandoned = Event()
 
     def run(library: Path) -> Row:
