@@ -1,5 +1,6 @@
 """What only pads-simd has: its forms of data, threads, a cluster, and code for other CPUs."""
 
+import pickle
 import random
 from itertools import islice
 from pathlib import Path
@@ -80,6 +81,35 @@ def test_bounds_checks(python, cpu):
     chosen = "test_shape_can_be_split" if not cpu else "test_shape_can_be_split or known_answer"
     arguments = "-m", "pytest", "-qx", "-pno:cacheprovider", Path(__file__), "-k", chosen
     python(*arguments, NUMBA_BOUNDSCHECK=1, **cpu)
+
+
+MAKE_TASKS = """
+import pathlib, pickle, sys
+import mfimine.job
+
+file = pathlib.Path(sys.argv[1])
+tree, task = pickle.loads(file.read_bytes())
+mfimine.job.ALLOWANCE = 1
+counted = []
+while task := tree.explore(task, 0).rest:
+    if len(task) > 2:
+        small = (*(branches[:0] for branches in task[:-1]), task[-1][:1])
+        counted.append((small, sum(map(len, tree.explore(small, 60).batches))))
+file.write_bytes(pickle.dumps(counted))
+"""
+
+
+def test_tasks_from_another_cpu_can_be_taken_up(python, tmp_path):
+    """A cluster may mix CPUs, whose matrices differ in width and so in where twigs start."""
+    rows, min_count = table(np.random.default_rng(0), 20_000, 16), 200
+    job = Job(mfimine.load(rows), min_count, Memory(None))
+    tree = Tree(plant_root(job, *job.frequent_items()), counting=True, memory=job.memory)
+    (tmp_path / "tree").write_bytes(pickle.dumps((tree, whole(tree.root))))
+    python("-c", MAKE_TASKS, tmp_path / "tree", NUMBA_BOUNDSCHECK=1, NUMBA_CPU_NAME="generic")
+    counted = pickle.loads((tmp_path / "tree").read_bytes())
+    assert len(counted) > 1000
+    for task, expected in counted:
+        assert sum(map(len, tree.explore(task, 60).batches)) == expected
 
 
 def in_order(batches):

@@ -81,7 +81,7 @@ class Explorer:
             frames["next"][parent] = task[parent].start - 1
             frames["end"][parent] = task[parent].start
             while self._control["depth"] == parent:
-                self._run(allowance=1)
+                self._run(allowance=1, retracing=True)
         self._control["depth"] = len(task) - 1
         frames["next"][: len(task)] = [branches.start for branches in task]
         frames["end"][: len(task)] = [branches.stop for branches in task]
@@ -100,10 +100,10 @@ class Explorer:
     def done(self) -> bool:
         return bool(self._control["depth"] < 0)
 
-    def _run(self, allowance: int) -> None:
+    def _run(self, allowance: int, retracing: bool = False) -> None:
         control, work, depth = self._control, self._work, self._control["depth"]
         work.control.fill(0)
-        control["depth"], control["allowance"] = depth, allowance
+        control["depth"], control["retracing"], control["allowance"] = depth, retracing, allowance
         control["room"] = PACKING * job.BATCH_ITEMS
         search(self._problem, work)
         for name in ARENAS:

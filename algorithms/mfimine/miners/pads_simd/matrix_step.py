@@ -37,7 +37,9 @@ def branch_in_matrix(problem: Problem, work: Workspace, control: Record, frame: 
     plan = projection.plan(parent, child.places, counts, alive, work.words + plan_at)
     size = counts.tail + counts.excluded
     own = projection.shape_after(plan, work.words + start, size, parent.weighted)
-    is_twig, end = twig.pays(own, counts.tail), start + matrix.extent(size, own.stride)
+    # Widths differ between CPUs, so a frame on one machine might have become a twig on this one.
+    is_twig = twig.pays(own, counts.tail) and not control.retracing
+    end = start + matrix.extent(size, own.stride)
     scratch = merging.words_needed(own) if merging.pays(own, counts.tail) else 0
     if not has_words(work, control, end + (twig.words_needed(own) if is_twig else scratch)):
         return False

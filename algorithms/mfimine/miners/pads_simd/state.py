@@ -46,6 +46,7 @@ CONTROL = np.dtype(
         (name, np.int64)
         for name in (
             "depth",  # of the top frame; below 0 once the search is over
+            "retracing",  # whether the step leads to a frame that a task names
             "allowance",  # work left before the next pause, in about nanoseconds
             "room",  # items that may still be output before it
             "families",  # output since the last one

@@ -5,7 +5,7 @@ for every candidate, and the order of the candidates stays as it is. The probe t
 frequent prefix of the tail, and all prefixes are counted at once from unions that are made once.
 
 Nodes wait in a queue, not on a stack, and are checked in a loop of their own. Neighbours are then
-independent, so the processor overlaps them, and no branch depends on the data.
+independent, so the processor overlaps them, and a visit has no branch to mispredict.
 """
 
 from typing import NamedTuple
@@ -59,8 +59,8 @@ def pays(matrix: Matrix, tail: int) -> bool:
 
     The bound on the width also keeps the records of the worst twig within 40 MB.
     """
-    longest = LANES - 1 if matrix.size <= LANES else 11
-    is_narrow = matrix.width << max(0, tail - 8) <= 4096 and matrix.width <= (512 if matrix.size <= LANES else 32)
+    longest, widest = (LANES - 1, 512) if matrix.size <= LANES else (11, 32)
+    is_narrow = matrix.width <= min(widest, 4096 >> min(12, max(0, tail - 8)))
     return 1 < tail <= longest and matrix.size <= LANES * (1 + 3 * tail) and is_narrow
 
 
