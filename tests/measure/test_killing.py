@@ -76,8 +76,8 @@ def test_a_killed_run_leaves_no_process_and_resumes(study, tmp_path, wait_for, a
 def cluster(tmp_path):
     """A scheduler and two worker processes on loopback."""
     distributed = pytest.importorskip("distributed")
-    loopback = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
-    with distributed.LocalCluster(0, scheduler_kwargs={"dashboard": False}, **loopback) as local:
+    loopback = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "n_workers": 0}
+    with distributed.LocalCluster(scheduler_kwargs={"dashboard": False}, **loopback) as local:
         worker = [sys.executable, "-m", "distributed.cli.dask_worker", local.scheduler_address]
         worker += ["--host=127.0.0.1", "--nthreads=1", "--no-nanny", "--no-dashboard"]
         worker += ["--dashboard-address=127.0.0.1:0", f"--local-directory={tmp_path}"]

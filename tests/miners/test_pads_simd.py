@@ -101,7 +101,7 @@ file.write_bytes(pickle.dumps(counted))
 
 def test_tasks_from_another_cpu_can_be_taken_up(python, tmp_path):
     """A cluster may mix CPUs, whose matrices differ in width and so in where twigs start."""
-    rows, min_count = table(np.random.default_rng(0), 20_000, 16), 200
+    rows, min_count = table(np.random.default_rng(0), 8_000, 22), 300
     job = Job(mfimine.load(rows), min_count, Memory(None))
     tree = Tree(plant_root(job, *job.frequent_items()), counting=True, memory=job.memory)
     (tmp_path / "tree").write_bytes(pickle.dumps((tree, whole(tree.root))))
