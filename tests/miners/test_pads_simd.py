@@ -42,6 +42,7 @@ SHAPES = {
     "rows that merge at the root": lambda rng: (table(rng, 1500, 12, copies=11), 300),
     "long twigs": lambda rng: (ones(rng, 150, 17, 0.85), 45),
     "many excluded items": lambda rng: (ones(rng, 300, 120, 0.12), 4),
+    "independent columns": lambda rng: (ones(rng, 3000, 20, 0.5) * 2, 330),
     "wide": lambda rng: (ones(rng, 14, 900, 0.5), 6),
     "lists within lists": lambda rng: (baskets(rng, 5000, 4000, 9), 3),
     "long baskets": lambda rng: (baskets(rng, 500, 9000, 25), 2),

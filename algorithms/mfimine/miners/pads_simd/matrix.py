@@ -28,6 +28,8 @@ from mfimine.miners.pads_simd.vectors import (
     word_ones,
 )
 
+ANY_SLACK = 2**32 - 1
+
 
 class Matrix(NamedTuple):
     words: Span
@@ -66,8 +68,8 @@ def weigh(matrix: Matrix, bits: Vector, word: int) -> Vector:
 @step
 def survivors(matrix: Matrix, branch: int, alive: Span) -> None:
     """Set `alive` to the transactions that hold the candidate `branch`."""
-    for word in range(0, matrix.width, BLOCK):
-        in_use = first_lanes(2 * (matrix.width - word))
+    for word in range(0, matrix.stride, BLOCK):
+        in_use = first_lanes(2 * max(0, matrix.width - word))
         store(alive, word, only(~load(row_of(matrix, branch), word), in_use))
 
 
@@ -81,8 +83,8 @@ def count_row(matrix: Matrix, place: int, alive: Span) -> int:
 
 
 @step
-def count_rows(matrix: Matrix, first: int, alive: Span) -> Vector:
-    """`count_row` for the sixteen rows from `first`, with one shared reduction."""
+def count_rows(matrix: Matrix, first: int, alive: Span, slack: int) -> Vector:
+    """`count_row` for the sixteen rows from `first`. A count above `slack` may be cut short."""
     rows = row_of(matrix, first)
     if matrix.stride == 2:
         return _count_four_vectors(rows, repeat_two_words(load(alive, 0)))
@@ -93,7 +95,7 @@ def count_rows(matrix: Matrix, first: int, alive: Span) -> Vector:
     for place in range(first, first + LANES, 4):
         earlier, later, before_last, last = later, before_last, last, everywhere(0)
         if place < matrix.size:
-            last = _count_four_rows(matrix, place, alive)
+            last = _count_four_rows(matrix, place, alive, slack)
     return fold(fold(earlier, later), fold(before_last, last))
 
 
@@ -105,16 +107,25 @@ def _count_four_vectors(words: Span, mask: Vector) -> Vector:
 
 
 @step
-def _count_four_rows(matrix: Matrix, first: int, alive: Span) -> Vector:
+def _count_four_rows(matrix: Matrix, first: int, alive: Span, slack: int) -> Vector:
+    """Count in ever longer stretches, from the first that could well use up the slack."""
     rows, stride = row_of(matrix, first), matrix.stride
     a = b = c = d = everywhere(0)
-    for word in range(0, matrix.width, BLOCK):
-        mask = load(alive, word)
-        a += weigh(matrix, load(rows, word) & mask, word)
-        b += weigh(matrix, load(rows, word + stride) & mask, word)
-        c += weigh(matrix, load(rows, word + 2 * stride) & mask, word)
-        d += weigh(matrix, load(rows, word + 3 * stride) & mask, word)
-    return fold(fold(a, b), fold(c, d))
+    start, stop = 0, 2 * BLOCK + (slack >> 3 & -BLOCK)
+    while True:
+        for word in range(start, min(stop, matrix.width), BLOCK):
+            mask = load(alive, word)
+            a += weigh(matrix, load(rows, word) & mask, word)
+            b += weigh(matrix, load(rows, word + stride) & mask, word)
+            c += weigh(matrix, load(rows, word + 2 * stride) & mask, word)
+            d += weigh(matrix, load(rows, word + 3 * stride) & mask, word)
+        quarters = fold(fold(a, b), fold(c, d))
+        if stop >= matrix.width:
+            return quarters
+        halves = fold(quarters, quarters)
+        if not (fold(halves, halves) <= slack) & first_lanes(min(4, matrix.size - first)):
+            return quarters
+        start, stop = stop, 3 * stop
 
 
 @step
@@ -130,7 +141,7 @@ def count_candidates(
     """Admit every candidate that is frequent with `branch`, first those that may prune."""
     first = branch & -LANES
     for _ in range(0, matrix.size, LANES):
-        misses = load(candidates.fixed, first) + count_rows(matrix, first, alive)
+        misses = load(candidates.fixed, first) + count_rows(matrix, first, alive, slack)
         frequent = (misses <= slack) & first_lanes(matrix.size - first)
         if frequent:
             places, items = lane_numbers() + first, load(candidates.items, first)
@@ -147,5 +158,5 @@ def set_fixed(matrix: Matrix, candidates: Candidates, alive: Span) -> None:
     for word in range(0, matrix.stride, BLOCK):
         store(alive, word, only(everywhere(-1), first_lanes(2 * (matrix.stride - word))))
     for first in range(0, matrix.size, LANES):
-        with_bits = count_rows(matrix, first, alive)
+        with_bits = count_rows(matrix, first, alive, ANY_SLACK)
         store(candidates.fixed, first, load(candidates.misses, first) - with_bits)

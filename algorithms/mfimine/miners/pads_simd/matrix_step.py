@@ -34,24 +34,32 @@ def branch_in_matrix(problem: Problem, work: Workspace, control: Record, frame: 
         return True
     line_up(child, counts)
 
-    plan = projection.plan(parent, child.places, counts, alive, work.words + plan_at)
-    size = counts.tail + counts.excluded
-    own = projection.shape_after(plan, work.words + start, size, parent.weighted)
-    # Widths differ between CPUs, so a frame on one machine might have become a twig on this one.
-    is_twig = twig.pays(own, counts.tail) and not control.retracing
-    end = start + matrix.extent(size, own.stride)
-    scratch = merging.words_needed(own) if merging.pays(own, counts.tail) else 0
-    if not has_words(work, control, end + (twig.words_needed(own) if is_twig else scratch)):
-        return False
-    projection.squeeze(parent, child.places, plan, own)
-    if is_twig:
-        planted = twig.plant(own, plan.length, child.misses, work.words + end)
-        return _search_twig(problem, work, control, planted, candidates.items, counts, slack)
+    size, support = counts.tail + counts.excluded, problem.min_count + slack
+    copies = projection.copying_pays(parent, child.misses, counts.tail, support, problem.min_count)
+    if copies:
+        own = Matrix(work.words + start, size, parent.width, parent.stride, parent.weighted)
+        end = start + matrix.extent(size, own.stride)
+        if not has_words(work, control, end):
+            return False
+        projection.copy(parent, child.places, alive, own)
+    else:
+        plan = projection.plan(parent, child.places, counts, alive, work.words + plan_at)
+        own = projection.shape_after(plan, work.words + start, size, parent.weighted)
+        # Widths differ between CPUs, so a frame on one machine might have become a twig on this one.
+        is_twig = twig.pays(own, counts.tail) and not control.retracing
+        end = start + matrix.extent(size, own.stride)
+        scratch = merging.words_needed(own) if merging.pays(own, counts.tail) else 0
+        if not has_words(work, control, end + (twig.words_needed(own) if is_twig else scratch)):
+            return False
+        projection.squeeze(parent, child.places, plan, own)
+        if is_twig:
+            planted = twig.plant(own, plan.length, child.misses, work.words + end)
+            return _search_twig(problem, work, control, planted, candidates.items, counts, slack)
 
     pushed = push(work, control, frame, size, slack)
     pushed.head, pushed.end = counts.head, counts.tail
     _probe_and_reorder(problem, work, control, pushed, own, alive)
-    if merging.pays(own, pushed.end - pushed.next):
+    if not copies and merging.pays(own, pushed.end - pushed.next):
         spend(control, own.width * (100 + size))
         own = merging.merge(own, 2 + own.width // 16, work.words + end)
     hold_matrix(pushed, start, own)

@@ -105,3 +105,27 @@ def squeeze(matrix: Matrix, places: Span, squeezing: Plan, to: Matrix) -> None:
 def _piece(squeezing: Plan, piece: int) -> tuple[int, int, tuple[Vector, Vector, int]]:
     selector = selector_at(squeezing.of_bytes, squeezing.of_bits, piece)
     return squeezing.sources[piece], squeezing.targets[piece], selector
+
+
+@step
+def copying_pays(matrix: Matrix, misses: Span, tail: int, support: int, min_count: int) -> bool:
+    """Whether the child's children are too few to repay squeezing, and will have none of their own.
+
+    They will not if its two best tail items, taken as independent, are far from frequent together.
+    """
+    together = (support - misses[0]) * (support - misses[min(1, tail - 1)]) / support
+    is_shallow = together < 0.8 * min_count
+    return bool(
+        matrix.width > BLOCK and is_shallow and tail * 64 * matrix.width < (tail + 14) * support
+    )
+
+
+@step
+def copy(matrix: Matrix, places: Span, alive: Span, to: Matrix) -> None:
+    """Fill `to`, which is as wide, from the rows at `places`. Lost transactions miss nothing."""
+    for k in range(to.size):
+        source, target = row_of(matrix, places[k]), row_of(to, k)
+        for word in range(0, to.stride, BLOCK):
+            store(target, word, load(source, word) & load(alive, word))
+    for word in range(0, to.stride * matrix.weighted, BLOCK):
+        store(row_of(to, to.size), word, load(row_of(matrix, matrix.size), word))
