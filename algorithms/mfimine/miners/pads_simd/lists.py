@@ -136,7 +136,8 @@ def deliver(lists: Lists, rows: int, misses: Span, starts: Span, tally: Span) ->
     tally[tail], row = end, 0  # what is not in the tail is written to one spare cell
     for k in range(lists.length):
         place = min(cells[k], tail)
-        row, cells[tally[place]] = k + 1 if cells[k] == tail else row, row
+        cells[tally[place]] = row
+        row = k + 1 if cells[k] == tail else row
         tally[place] += place < tail
     for place in range(tail + 1):
         tally[place] = 0

@@ -25,6 +25,7 @@ def branch_in_matrix(problem: Problem, work: Workspace, control: Record, frame: 
         return False
     spend(control, 40 + (frame.size * frame.stride >> 2))
 
+    # Count the candidates among the transactions that hold the branch item.
     alive, slack = work.words + alive_at, frame.slack - candidates.misses[branch]
     child.head[frame.head] = candidates.items[branch]
     matrix.survivors(parent, branch, alive)
@@ -34,6 +35,7 @@ def branch_in_matrix(problem: Problem, work: Workspace, control: Record, frame: 
         return True
     line_up(child, counts)
 
+    # Project the matrix. A small subtree is then searched at once, as a twig.
     size, support = counts.tail + counts.excluded, problem.min_count + slack
     copies = projection.copying_pays(parent, child.misses, counts.tail, support, problem.min_count)
     if copies:
@@ -45,7 +47,7 @@ def branch_in_matrix(problem: Problem, work: Workspace, control: Record, frame: 
     else:
         plan = projection.plan(parent, child.places, counts, alive, work.words + plan_at)
         own = projection.shape_after(plan, work.words + start, size, parent.weighted)
-        # Widths differ between CPUs, so a frame on one machine might have become a twig on this one.
+        # Widths differ between CPUs, so another machine's frame might have become a twig here.
         is_twig = twig.pays(own, counts.tail) and not control.retracing
         end = start + matrix.extent(size, own.stride)
         scratch = merging.words_needed(own) if merging.pays(own, counts.tail) else 0
