@@ -89,6 +89,8 @@ def test_a_difference_within_the_noise_is_none():
     finding = findings(like("fpmax", "pads", 1.03))[1]
     assert finding.verdict == "not reproduced"
     assert "31 within noise" in finding.parts[0].measured
+    assert finding.caveat.startswith("inconclusive")
+    assert not findings(like("fpmax", "pads", 0.5))[1].caveat
 
 
 def test_a_disturbed_rival_gives_no_win():

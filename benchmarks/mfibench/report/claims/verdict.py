@@ -141,12 +141,19 @@ class Finding:
         return verdicts.pop() if len(verdicts) == 1 else Verdict.PARTLY
 
     @property
+    def is_partial(self) -> bool:
+        return self.caveat.startswith("on partial data")
+
+    @property
     def caveat(self) -> str:
-        """Says so if the verdict rests on less than the paper's whole grid."""
+        """Says so if the verdict rests on less than the paper's whole grid, or mostly on noise."""
         trials = [trial for part in self.parts for trial in part.trials]
         decided = sum(part.decided for part in self.parts)
         if 0 < decided < len(trials):
             return f"on partial data: {decided} of {len(trials)} tests"
         if decided and not all(trial.complete for trial in trials):
             return "on partial data: some cells are missing"
+        unmet = (part for part in self.parts if part.verdict is not Verdict.REPRODUCED)
+        if any(2 * part.tally[Outcome.NOISE] > part.decided for part in unmet):
+            return "inconclusive: most tests of a part are within noise"
         return ""
