@@ -1,6 +1,7 @@
 """Real processes: what is inside the clock, the limits, and native programs."""
 
 import mmap
+import os
 import sys
 
 import numpy as np
@@ -11,7 +12,7 @@ from mfibench.datasets import known_answers, load_dataset
 from mfibench.measure.cell import code_digest, measure_cell
 from mfibench.measure.exchange import read_answer
 from mfibench.measure.isolation import Bench, Outcome
-from mfibench.measure.machine import effective_clock
+from mfibench.measure.machine import core_clock_ghz
 from mfibench.measure.memory import PeakMemory
 from mfibench.measure.programs import mine_with_program
 from mfibench.measure.results import Cell
@@ -208,4 +209,6 @@ def test_the_code_digest_follows_files_and_options(script):
 
 
 def test_the_clock_loop_is_not_optimised_away():
-    assert effective_clock() < 10e9
+    allowed = os.sched_getaffinity(0)
+    assert 0 < core_clock_ghz(min(allowed)) < 10
+    assert os.sched_getaffinity(0) == allowed

@@ -4,6 +4,7 @@ import getpass
 import json
 import os
 import socket
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -72,7 +73,8 @@ def run(tmp_path, write, monkeypatch):
 
 
 def test_algorithms_take_turns_as_support_falls_and_a_rerun_measures_nothing(run):
-    assert run() == [(name, count) for count in (3, 2, 1) for name in ["mafia", "lcm"] * 2]
+    there_and_back = ["mafia", "lcm", "lcm", "mafia"]
+    assert run() == [(name, count) for count in (3, 2, 1) for name in there_and_back]
     assert {(row.status, row.checked) for row in run.stored().rows} == {("ok", "miners")}
     before = {path: path.read_bytes() for path in run.folder.glob("results/local/*")}
     assert run() == []
@@ -176,14 +178,29 @@ def test_a_change_supersedes_the_rows_that_it_touches(run, write, monkeypatch, c
     assert f"moved {len(old)} rows" in capsys.readouterr().err
 
 
-def test_studies_of_one_label_share_their_cells(run, write):
+def test_the_samples_of_one_support_take_turns(run, write):
+    grids = 'grids.g = { supports.toy = ["50%", "100%"], fractions = [0.5, 1] }'
+    write("own.toml", STUDY.replace("grids.g.supports.toy = [1, 3, 2]", grids))
+    run(algorithm=["lcm"])
+    rows = run.stored().rows
+    assert [(row.fraction, row.min_count) for row in rows] == [
+        *[(1, 4), (0.5, 2), (0.5, 2), (1, 4)],
+        *[(1, 2), (0.5, 1), (0.5, 1), (1, 2)],
+    ]
+    assert len({row.run for row in rows} - {""}) == 1
+
+
+def test_a_study_takes_only_long_cells_from_another_even_with_other_limits(run, write):
     other = write("other.toml", STUDY.replace("1, 3, 2", "2, 4"))
+    run.outcome = lambda cell, _: {"seconds": 11} if cell.algorithm == "lcm" else {}
     run()
-    assert {count for _, count in run(other)} == {4}
-    shared = [row for row in run.stored().rows if row.min_count == 2]
-    assert sorted(map(repr, shared)) == sorted(
-        repr(row) for row in run.stored("other").rows if row.min_count == 2
-    )
+    before = run.stored().rows
+    measured = run(other, timeout=130, max_memory="16GB")
+    assert Counter(measured) == {("mafia", 4): 2, ("lcm", 4): 1, ("mafia", 2): 2}
+    assert [row for row in run.stored("other").rows if row.cell[2:] == ("lcm", 2)] == [
+        row for row in before if row.cell[2:] == ("lcm", 2)
+    ]
+    assert (run(), run.stored().rows) == ([], before)
 
 
 def test_a_missing_dataset_is_skipped_and_the_rest_runs(run, write, capsys):

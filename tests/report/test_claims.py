@@ -2,6 +2,7 @@ import pytest
 
 from mfibench.report.cells import sheets
 from mfibench.report.claims import judge
+from mfibench.report.span import Span, median
 from report import made_up
 from report.made_up import MB, true_to_the_papers
 
@@ -134,3 +135,42 @@ def test_a_verdict_on_part_of_the_grid_says_so():
 def test_losing_one_dataset_is_partly():
     slow = of("pads", lambda point, _: {"seconds": 99} if point.dataset == "pumsb_star" else {})
     assert findings(slow)[1].verdict == "partly"
+
+
+def drifting(lead, run_of):
+    """Claim 1, where the machine's speed changes by 20% from round to round."""
+    study = made_up.built_in("thesis")
+    for row in study.rows:
+        row.seconds = (lead if row.algorithm == "fpmax" else 1) * 1.2**row.repeat
+        row.run = run_of(row)
+    return judge(sheets(made_up.label(study), study))[0].parts[0].tally
+
+
+@pytest.mark.parametrize(
+    ("lead", "run_of", "outcome"),
+    [
+        (1.1, lambda _: "one", "holds"),
+        (0.9, lambda _: "one", "fails"),
+        (1.03, lambda _: "one", "within noise"),
+        (1.1, lambda row: row.algorithm, "within noise"),
+        (1.1, lambda _: "", "within noise"),
+    ],
+)
+def test_drift_cancels_only_between_cells_that_took_turns(lead, run_of, outcome):
+    assert drifting(lead, run_of) == {outcome: 31}
+
+
+def test_a_comparison_takes_all_its_cells_from_the_study_that_has_them():
+    def slower(point, algorithm):
+        row = true_to_the_papers(point, algorithm)
+        return row | {"seconds": 10 * row["seconds"]}
+
+    label = made_up.label(made_up.built_in("thesis", slower), made_up.built_in("ablation"))
+    found = judge([sheets(label, study)[0] for study in label.studies.values()])
+    assert found[3].verdict == "reproduced"
+
+
+@pytest.mark.parametrize(("n", "dropped"), [(1, 0), (3, 0), (7, 0), (8, 1), (11, 2), (100, 41)])
+def test_the_range_of_a_median_is_the_sign_tests_interval(n, dropped):
+    span = median([Span.exactly(k) for k in range(n)])
+    assert span == Span(dropped, (n - 1) / 2, n - 1 - dropped)

@@ -4,6 +4,7 @@ import statistics
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -49,7 +50,7 @@ def command(
     label_folder(out, label)
     limits = _limits(timeout=timeout, max_memory=max_memory, repeats=repeats)
     loaded = list(map(load_study, dict.fromkeys(studies or ["quick"])))
-    shelf, commit = Shelf(), this_commit()
+    shelf, commit, started = Shelf(), this_commit(), f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}"
     plans = make_plans(loaded, shelf, dataset or [], algorithm or [], limits)
     if not any(plan.cells for plan in plans):
         raise ValueError("No cell of the study has both that --dataset and that --algorithm.")
@@ -59,13 +60,12 @@ def command(
     rows = []
     with open_store(out, label) as store, _runner(scheduler, jobs, store) as runner:
         for plan in (plan for plan in plans if plan.cells):
-            driver = Driver(plan, store, runner, commit)
+            driver = Driver(plan, store, runner, commit, started)
             for note in driver.prepare():
                 console.print(note)
             runner.warm_up(plan.contenders[cell.algorithm] for cell, _ in driver.pending())
             _run(driver)
-            wanted = set(plan.cells)
-            rows += [row for row in driver.rows if row.cell in wanted]
+            rows += [row for row in driver.rows if row.cell in plan.cells]
     _summarise(rows)
     print(store.folder)
     if any(row.status == "wrong" for row in rows):

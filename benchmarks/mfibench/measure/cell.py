@@ -10,6 +10,7 @@ from typing import Any, TypeAlias
 import mfimine
 from mfibench.measure import snapshot
 from mfibench.measure.isolation import PYTHON, SETUP_SECONDS, Bench, bench, disturbed
+from mfibench.measure.machine import core_clock_ghz
 from mfibench.measure.programs import time_mine_command, time_program
 from mfibench.measure.results import Cell, Row
 from mfibench.studies.schema import Limits, Program, Variant
@@ -40,6 +41,7 @@ def measure_cell(
             found = time_mine_command(place, contender.algorithm, database, cell.min_count, limits)
         else:
             found = _time_miner(place, contender, database, cell.min_count, limits)
+        found["clock_ghz"] = core_clock_ghz(place.core)
     # The supervisor only samples, so a limit may have been passed between its looks.
     if (found.get("peak_bytes") or 0) > limits.max_memory:
         found = {"status": "out-of-memory"}

@@ -9,11 +9,9 @@ from typing import Any
 from mfibench.measure.judge import judged
 from mfibench.measure.plan import Plan
 from mfibench.measure.results import Cell, Row
-from mfibench.measure.reuse import bring_up_to_date, by_cell
+from mfibench.measure.reuse import bring_up_to_date, by_cell, worth_repeating
 from mfibench.measure.runners import Runner, Task
 from mfibench.measure.store import Store
-
-REPEAT_UNDER_SECONDS = 10
 
 
 @dataclass
@@ -24,6 +22,7 @@ class Driver:
     store: Store
     runner: Runner
     commit: str
+    started: str
 
     @property
     def rows(self) -> list[Row]:
@@ -59,18 +58,19 @@ class Driver:
                 on_finished(by_cell(self.rows)[row.cell])
 
     def pending(self) -> list[tuple[Cell, int]]:
-        """Unfinished cells with their next repeats. At one point, the algorithms take turns."""
-        stored, limits = by_cell(self.rows), self.plan.limits
-        order = {point: k for k, point in enumerate(cell.point for cell in self.plan.cells)}
-        waiting = []
-        for cell in self.plan.cells:
+        """Unfinished cells with their next repeats, in the order to run them.
+
+        A group's cells take turns, and every second round runs backwards, so that neither a drift
+        in the machine's speed nor a place in the round favours one.
+        """
+        stored, waiting = by_cell(self.rows), []
+        for place, (cell, group) in enumerate(self.plan.cells.items()):
             rows = stored[cell]
-            repeatable = all(
-                row.status == "ok" and (row.seconds or 0) < REPEAT_UNDER_SECONDS for row in rows
-            )
-            if repeatable and len(rows) < limits.repeats and cell[:2] in self.plan.samples:
-                waiting.append((cell, 1 + max((row.repeat for row in rows), default=0)))
-        return sorted(waiting, key=lambda entry: (order[entry[0].point], entry[1]))
+            wanted = len(rows) < self.plan.limits.repeats and worth_repeating(rows)
+            if wanted and cell[:2] in self.plan.samples:
+                repeat = 1 + max((row.repeat for row in rows), default=0)
+                waiting.append((group, repeat, place if repeat % 2 else -place, cell))
+        return [(cell, repeat) for _, repeat, _, cell in sorted(waiting)]
 
     def _measure(self, cell: Cell, repeat: int, results: queue.SimpleQueue[Any]) -> None:
         plan, sample = self.plan, self.plan.samples[cell[:2]]
@@ -81,7 +81,8 @@ class Driver:
         except Exception as error:
             results.put(error)
         else:
-            results.put(row.model_copy(update={"repeat": repeat, **self._provenance(cell)}))
+            stamp = {"repeat": repeat, "run": self.started, **self._provenance(cell)}
+            results.put(row.model_copy(update=stamp))
 
     def _provenance(self, cell: Cell) -> dict[str, Any]:
         sample = self.plan.samples.get(cell[:2])

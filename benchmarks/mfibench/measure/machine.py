@@ -2,11 +2,12 @@
 
 import hashlib
 import json
+import os
 import platform
 import re
 import subprocess
-import time
-from functools import cache
+import timeit
+from functools import cache, partial
 from importlib import metadata
 from pathlib import Path
 
@@ -17,7 +18,7 @@ from llvmlite import binding
 from mfibench.measure.results import Machine
 
 LIBRARIES = ("numba", "llvmlite", "numpy")
-CLOCK_STEPS, CLOCK_TRIES = 2_000_000, 100
+CLOCK_STEPS = 2_000_000
 CYCLES_PER_STEP = 2
 
 
@@ -28,7 +29,7 @@ def this_machine() -> Machine:
     return Machine(
         cpu=" ".join(model[1].split()) if model else platform.machine(),
         microarchitecture=binding.get_host_cpu_name(),
-        clock_ghz=round(effective_clock() / 1e9, 2),
+        clock_ghz=_clock_ghz(tries=100),
         cores=psutil.cpu_count(),
         memory_bytes=psutil.virtual_memory().total,
         os=f"{platform.system()} {platform.release().partition('-')[0]} {platform.machine()}",
@@ -43,14 +44,21 @@ def identity(machine: Machine) -> str:
     return hashlib.sha256(json.dumps(facts, sort_keys=True).encode()).hexdigest()[:12]
 
 
-def effective_clock() -> float:
-    """Cycles a second, from the fastest of many short chains of dependent one-cycle steps."""
-    best = float("inf")
-    for _ in range(CLOCK_TRIES):
-        started = time.perf_counter()
-        _chain(CLOCK_STEPS, 0x5DEECE66D, 0x2545F491)
-        best = min(best, time.perf_counter() - started)
-    return CYCLES_PER_STEP * CLOCK_STEPS / best
+def core_clock_ghz(core: int) -> float:
+    """The clock of `core` at this moment. Only the calling thread moves there."""
+    allowed = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, [core])
+    try:
+        return _clock_ghz(tries=5)
+    finally:
+        os.sched_setaffinity(0, allowed)
+
+
+def _clock_ghz(tries: int) -> float:
+    """From the fastest of some short chains of dependent one-cycle steps."""
+    chain = partial(_chain, CLOCK_STEPS, 0x5DEECE66D, 0x2545F491)
+    best = min(timeit.repeat(chain, repeat=tries, number=1))
+    return round(CYCLES_PER_STEP * CLOCK_STEPS / best / 1e9, 2)
 
 
 @numba.njit(cache=True)  # type: ignore[untyped-decorator]

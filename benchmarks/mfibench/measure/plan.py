@@ -1,9 +1,9 @@
 """A study made concrete: its data loaded, its miners found, and its cells listed."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from itertools import product
-from typing import Any
+from typing import Any, TypeAlias
 
 import mfimine
 from mfibench.measure.cell import Contender, code_digest
@@ -20,6 +20,8 @@ from mfibench.measure.shelf import Sample, Shelf, dataset_record
 from mfibench.studies.names import resolved, stored_name
 from mfibench.studies.schema import FIGURE_KINDS, Grid, Limits, Program, Study, Variant
 
+Group: TypeAlias = tuple[int, int]  # a dataset's place, and minus a support's count on all its rows
+
 
 @dataclass
 class Plan:
@@ -32,7 +34,8 @@ class Plan:
     codes: dict[str, str] = field(default_factory=dict)
     samples: dict[tuple[str, float], Sample] = field(default_factory=dict)  # those that can be had
     records: dict[str, DatasetRecord] = field(default_factory=dict)
-    cells: list[Cell] = field(default_factory=list)  # in the order to run them
+    # In the order to run them, each with its group: the cells that take turns.
+    cells: dict[Cell, Group] = field(default_factory=dict)
 
     def choose(self, shelf: Shelf, names: Collection[str], algorithms: Collection[str]) -> None:
         """Take in these datasets and algorithms; an empty choice takes all."""
@@ -47,22 +50,28 @@ class Plan:
                 if isinstance(contender, Variant):  # a broken plug-in is reported before any run
                     mfimine.find_algorithm(contender.algorithm).miner(contender.options)
                 self.codes[key] = code_digest(contender)
-        cells = []
         for name in study.all_datasets():
             chosen = not names or name in names
             whole = shelf.get(study, name) if chosen or name in study.datasets else None
             self.records[name] = dataset_record(name, study.datasets.get(name), whole)
+        cells: dict[Cell, Group] = {}
         for grid in study.grids.values():
             wanted = [name for name in _algorithms(grid) if name in self.codes]
-            for dataset, fraction, min_count in self.points(grid) if wanted else ():
-                if not names or dataset in names:
-                    cells += [Cell(dataset, fraction, name, min_count) for name in wanted]
-                    if sample := shelf.get(study, dataset, fraction):
-                        self.samples[dataset, fraction] = sample
-        place = study.all_datasets().index
-        self.cells = sorted(
-            dict.fromkeys(cells), key=lambda c: (place(c.dataset), -c.fraction, -c.min_count)
-        )
+            for point, group in self._grouped_points(grid):
+                if wanted and (not names or point.dataset in names):
+                    cells |= dict.fromkeys(map(point.cell, wanted), group)
+                    if sample := shelf.get(study, point.dataset, point.fraction):
+                        self.samples[point[:2]] = sample
+        order = sorted(cells, key=lambda cell: (cells[cell], -cell.fraction, -cell.min_count))
+        self.cells = {cell: cells[cell] for cell in order}
+
+    def _grouped_points(self, grid: Grid) -> Iterator[tuple[Point, Group]]:
+        """The samples of a dataset at one support are compared, so they share a group."""
+        whole = grid.model_copy(update={"fractions": [1] * len(grid.fractions)})
+        for name in grid.supports:
+            place, rows = self.study.all_datasets().index(name), self.records[name].rows
+            for point, full in zip(grid.points(name, rows), whole.points(name, rows), strict=True):
+                yield point, (place, -full.min_count)
 
     def points(self, *grids: Grid) -> list[Point]:
         found = (g.points(name, self.records[name].rows) for g in grids for name in g.supports)

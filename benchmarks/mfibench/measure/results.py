@@ -69,6 +69,8 @@ class Row(BaseModel):
     timeout: float | None = None  # the limits that applied
     max_memory: int | None = None
     note: str = ""  # why the status is not `ok`
+    clock_ghz: float | None = None  # of the core, just after this repeat
+    run: str = ""  # when the `mfibench run` that measured it began, in UTC
     machine: str = ""  # a key of Environment.machines
     commit: str = ""
     code: str = ""  # hashes of the miner and of the sample
@@ -157,7 +159,7 @@ class StoredStudy(Definition):
 
 
 class Label(NamedTuple):
-    """A cell that several studies share was measured once, and its rows stand in each."""
+    """Each study has its own rows, also of a cell that it shares with another."""
 
     name: str
     environment: Environment

@@ -7,6 +7,12 @@ from mfibench.measure.plan import Plan
 from mfibench.measure.results import Cell, Row
 from mfibench.measure.store import Store
 
+REPEAT_UNDER_SECONDS = 10
+
+
+def worth_repeating(rows: Iterable[Row]) -> bool:
+    return all(row.status == "ok" and (row.seconds or 0) < REPEAT_UNDER_SECONDS for row in rows)
+
 
 def by_cell(rows: Iterable[Row]) -> defaultdict[Cell, list[Row]]:
     cells = defaultdict(list)
@@ -38,23 +44,20 @@ def bring_up_to_date(store: Store, plan: Plan, machines: Collection[str]) -> Ite
     for reason, old in reasons.items():
         yield f"{name}: moved {len(old)} rows to {store.supersede(name, old)}, since {reason}."
 
-    cells, borrowed = by_cell(store.rows(name)), set()
+    # A short cell is measured again, in turn with the cells that this study compares it with.
+    missing = wanted - {row.cell for row in store.rows(name)}
+    borrowed: dict[Cell, list[Row]] = {}
     for other in store.studies.values():
         usable = (
             row
             for row in other.rows
-            if row.cell in wanted and (row.dataset, row.fraction) in plan.samples
+            if row.cell in missing and (row.dataset, row.fraction) in plan.samples
             if row.status != "skipped" and not obsolete(row)
         )
-        for cell, rows in by_cell(usable).items():
-            own = [row.model_dump(include={"repeat", "seconds"}) for row in cells[cell]]
-            theirs = [row.model_dump(include={"repeat", "seconds"}) for row in rows]
-            if len(theirs) > len(own) and theirs[: len(own)] == own:
-                cells[cell] = rows
-                borrowed.add(cell)
+        borrowed |= {c: rows for c, rows in by_cell(usable).items() if not worth_repeating(rows)}
     if borrowed:
-        store.put(name, [row for rows in cells.values() for row in rows])
-        yield f"{name}: took {len(borrowed)} cells from this label's other studies."
+        store.put(name, store.rows(name) + [row for rows in borrowed.values() for row in rows])
+        yield f"{name}: took {len(borrowed)} long or failed cells from this label's other studies."
 
 
 def _stale(row: Row, plan: Plan, machines: Collection[str]) -> str | None:

@@ -8,7 +8,7 @@ from functools import cached_property
 
 from mfibench.measure.results import Cell, Environment, Label, Machine, Point, Row, StoredStudy
 from mfibench.report import text
-from mfibench.report.span import Span
+from mfibench.report.span import Span, median
 from mfibench.report.style import OWN
 
 TARGET_GHZ = 3.0
@@ -19,6 +19,16 @@ _WORST_FIRST = ("wrong", "crashed", "out-of-memory", "timeout", "ok", "skipped")
 
 def machine_of(row: Row, environment: Environment) -> Machine:
     return environment.machines.get(row.machine, environment)
+
+
+def clock_of(row: Row, environment: Environment) -> float | None:
+    return row.clock_ghz or machine_of(row, environment).clock_ghz
+
+
+def with_least_noise(value: float, column: str) -> Span:
+    least = {"seconds": 0, "peak_bytes": LEAST_MEMORY_NOISE}
+    noise = max(LEAST_NOISE * value, least[column]) if column in least else 0
+    return Span(value - noise, value, value + noise)
 
 
 @dataclass(frozen=True)
@@ -59,24 +69,29 @@ class Summary:
 
     def scaled_seconds(self) -> Span | None:
         def scaled(row: Row) -> float | None:
-            clock = machine_of(row, self.environment).clock_ghz
+            clock = clock_of(row, self.environment)
             return row.seconds * clock / TARGET_GHZ if clock and row.seconds is not None else None
 
         return self.spread(scaled)
 
+    def rounds(self, column: str) -> dict[tuple[str, int], Span]:
+        """Each repeat's figure, by its run and number."""
+        found = {}
+        for row in self.finished:
+            if (value := getattr(row, column)) is not None:
+                # Left alone, a disturbed run might have taken only its CPU time.
+                low = row.cpu_seconds if row.disturbed and column == "seconds" else None
+                found[row.run, row.repeat] = Span(low or value, value, value)
+        return found
+
     def evidence(self, column: str) -> Span | None:
-        """What a verdict may assume of a column: its spread with noise added, or a bound."""
+        """What a verdict may assume of a column: a range around its median, or a bound."""
         if column == "seconds" and self.time_limit:
             return Span.at_least(self.time_limit)
-        span = self.spread(column)
-        if span is None or column not in ("seconds", "peak_bytes"):
-            return span
-        noise, low = LEAST_NOISE * span.value, span.low
-        if column == "peak_bytes":
-            noise = max(noise, LEAST_MEMORY_NOISE)
-        else:  # left alone, a disturbed run might have taken only its CPU time
-            low = min([low, *(r.cpu_seconds or low for r in self.finished if r.disturbed)])
-        return Span(min(low, span.value - noise), span.value, max(span.high, span.value + noise))
+        if not (rounds := self.rounds(column)):
+            return None
+        span = median(list(rounds.values()))
+        return span.covering(with_least_noise(span.value, column))
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """Tables about the whole label: the data, the machines, the claims, and cells that went wrong."""
 
 import re
+import statistics
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
@@ -8,7 +9,7 @@ import pandas as pd
 
 from mfibench.measure.results import Label
 from mfibench.report import text
-from mfibench.report.cells import Sheet, machine_of, measured_rows
+from mfibench.report.cells import Sheet, clock_of, machine_of, measured_rows
 from mfibench.report.claims.verdict import Finding
 from mfibench.report.metrics import FAILURES
 from mfibench.report.style import in_order
@@ -75,18 +76,22 @@ def statuses(sheets: Sequence[Sheet]) -> Counter[str]:
 
 
 def machines(label: Label) -> Table:
-    used = [machine_of(row, label.environment) for row in measured_rows(label)]
-    rows = {
-        (
-            machine.cpu,
-            machine.os,
-            ", ".join(f"{name} {version}" for name, version in sorted(machine.versions.items())),
-            f"{machine.clock_ghz:.2f}" if machine.clock_ghz else text.DASH,
-        )
-        for machine in {id(machine): machine for machine in used}.values() or [label.environment]
-    }
+    clocks = defaultdict(list)
+    environment = label.environment
+    used = [(machine_of(r, environment), clock_of(r, environment)) for r in measured_rows(label)]
+    for machine, clock in used or [(environment, environment.clock_ghz)]:
+        versions = ", ".join(map(" ".join, sorted(machine.versions.items())))
+        clocks[machine.cpu, machine.os, versions].append(clock)
+    rows = [[*machine, _clock_range(list(filter(None, seen)))] for machine, seen in clocks.items()]
     header = ["CPU", "System", "Versions", "Measured clock (GHz)"]
     return Table("table-machines", "Machines", header, sorted(rows), text_columns=3)
+
+
+def _clock_range(clocks: list[float]) -> str:
+    if not clocks:
+        return text.DASH
+    ends = f" ({min(clocks):.2f}{text.DASH}{max(clocks):.2f})" * (min(clocks) < max(clocks))
+    return f"{statistics.median(clocks):.2f}{ends}"
 
 
 def trouble(sheets: Sequence[Sheet]) -> Table:

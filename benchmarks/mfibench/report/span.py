@@ -1,8 +1,11 @@
 """A measurement with the range that noise or a time-out leaves open, and arithmetic on it."""
 
 import math
+import statistics
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+
+CONFIDENCE = 0.9
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,9 @@ class Span:
         ends = max(least, self.low), max(least, self.value), max(least, self.high)
         return Span(*ends, self.floor, self.ceiling and self.high > least)
 
+    def covering(self, other: "Span") -> "Span":
+        return Span(min(self.low, other.low), self.value, max(self.high, other.high))
+
     def _against(self, other: "Span", low: float, value: float, high: float) -> "Span":
         return Span(low, value, high, self.floor or other.ceiling, self.ceiling or other.floor)
 
@@ -46,6 +52,18 @@ def _ratio(top: float, bottom: float) -> float:
     if top <= 0:
         return 0.0
     return top / bottom if bottom > 0 else math.inf
+
+
+def median(repeats: Sequence[Span]) -> Span:
+    """The median, with the sign test's confidence interval. Under eight repeats it covers all."""
+    n, dropped = len(repeats), 0
+    while 2 * sum(math.comb(n, k) for k in range(dropped + 2)) / 2**n <= 1 - CONFIDENCE:
+        dropped += 1
+    return Span(
+        sorted(span.low for span in repeats)[dropped],
+        statistics.median(span.value for span in repeats),
+        sorted(span.high for span in repeats)[-1 - dropped],
+    )
 
 
 def mean(spans: Sequence[Span], weights: Sequence[float]) -> Span:

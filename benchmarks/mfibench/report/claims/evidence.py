@@ -1,14 +1,16 @@
 """The papers' grids, and the stored measurements on them."""
 
+from collections import ChainMap
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
+from operator import truediv
 
 from mfibench.datasets import CATALOGUE
 from mfibench.measure.results import Cell, Point
 from mfibench.report import text
-from mfibench.report.cells import Sheet, Summary
+from mfibench.report.cells import Sheet, with_least_noise
 from mfibench.report.claims.verdict import Trial
-from mfibench.report.span import Span
+from mfibench.report.span import Span, median
 from mfibench.studies import load_study
 
 PAPER_STUDIES = ("thesis", "hbmfi", "ablation")
@@ -46,24 +48,47 @@ class Evidence:
     """Cells from one CPU model. Where studies share a cell, the paper's own study is believed."""
 
     def __init__(self, sheets: Sequence[Sheet]) -> None:
-        self._cells: dict[Cell, Summary] = {}
-        for sheet in sorted(sheets, key=lambda sheet: sheet.study.name not in PAPER_STUDIES):
-            for cell, summary in sheet.cells.items():
-                if summary.status != "skipped":
-                    self._cells.setdefault(cell, summary)
+        self._studies = [
+            {cell: summary for cell, summary in sheet.cells.items() if summary.status != "skipped"}
+            for sheet in sorted(sheets, key=lambda sheet: sheet.study.name not in PAPER_STUDIES)
+        ]
+        self._cells = ChainMap(*self._studies)
 
     def get(self, column: str, algorithm: str, point: Point) -> Span | None:
-        summary = self._cells.get(Cell(point.dataset, point.fraction, algorithm, point.min_count))
+        summary = self._cells.get(point.cell(algorithm))
         return summary.evidence(column) if summary else None
 
+    def figure(self, formula: Callable[..., Span], column: str, *cells: Cell) -> Span | None:
+        """`formula` of the cells' figures.
+
+        If the cells took turns in one study, it is worked out on each round of times, so that a
+        drift in the machine's speed cancels.
+        """
+        study = next((s for s in self._studies if all(cell in s for cell in cells)), None)
+        summaries = [summary for summary in map((study or self._cells).get, cells) if summary]
+        spans = [span for summary in summaries if (span := summary.evidence(column))]
+        if len(spans) < len(cells):
+            return None
+        rounds = [summary.rounds(column) for summary in summaries]
+        if not (study and column == "seconds" and _took_turns(rounds)):
+            return formula(*spans)
+        paired = median([formula(*(times[key] for times in rounds)) for key in rounds[0]])
+        return paired.covering(formula(*(with_least_noise(span.value, column) for span in spans)))
+
     def ratio(self, column: str, top: str, bottom: str) -> Callable[[Point], Span | None]:
-        return lambda point: over(self.get(column, top, point), self.get(column, bottom, point))
+        return lambda point: self.figure(truediv, column, point.cell(top), point.cell(bottom))
 
     def itemsets(self, point: Point) -> Span | None:
         """The size of the answer, from every miner whose answer was accepted."""
         spans = [s.spread("itemsets") for cell, s in self._cells.items() if cell.point == point]
         sizes = sorted(span.value for span in spans if span)
         return Span(sizes[0], sizes[0], sizes[-1]) if sizes else None
+
+
+def _took_turns(rounds: list[dict[tuple[str, int], Span]]) -> bool:
+    """Whether the cells have the same repeats, from the same runs. Older rows name no run."""
+    first = rounds[0].keys()
+    return bool(first) and all(run for run, _ in first) and all(r.keys() == first for r in rounds)
 
 
 def over(top: Span | None, bottom: Span | None) -> Span | None:

@@ -38,11 +38,12 @@ def faster_than_mafia(found: Evidence) -> list[Part]:
 
 def linear_scaling(found: Evidence) -> list[Part]:
     def against_line(algorithm: str, first: Point, point: Point, last: Point) -> Span | None:
-        start, time, end = (found.get("seconds", algorithm, p) for p in (first, point, last))
-        if not (start and end):
-            return None
         along = (point.fraction - first.fraction) / (last.fraction - first.fraction)
-        return over(time, mean([start, end], [1 - along, along]))
+        return found.figure(
+            lambda start, time, end: time / mean([start, end], [1 - along, along]),
+            "seconds",
+            *(each.cell(algorithm) for each in (first, point, last)),
+        )
 
     return [
         Part(

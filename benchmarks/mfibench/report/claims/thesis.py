@@ -76,12 +76,12 @@ def faster_than_lcm(found: Evidence) -> list[Part]:
 
 
 def optimisations_match_reordering(found: Evidence) -> list[Part]:
+    def savings(full: Span, reordered: Span, plain: Span) -> Span:
+        return (reordered - full) / (plain - reordered)
+
     def balance(point: Point) -> Span | None:
-        full, reordered, plain = (
-            found.get("seconds", name, point)
-            for name in ("pads", "pads-noopt", "pads-no-reordering")
-        )
-        return over(minus(reordered, full), minus(plain, reordered))
+        cells = map(point.cell, ("pads", "pads-noopt", "pads-no-reordering"))
+        return found.figure(savings, "seconds", *cells)
 
     quantity = "The time that the optimisations save, over the time that reordering saves"
     trials = each(points("ablation", "cells"), balance, (0.5, 2))
@@ -118,12 +118,16 @@ def lcm_memory(found: Evidence) -> list[Part]:
 
 
 def scaling_order(found: Evidence) -> list[Part]:
+    def excess(a_first: Span, a_last: Span, b_first: Span, b_last: Span) -> Span:
+        return (a_last - a_first) - (b_last - b_first)
+
     def outgrows(column: str, pairs: list[tuple[str, str]]) -> list[Trial]:
-        def added(name: str, sizes: list[Point]) -> Span | None:
-            return minus(found.get(column, name, sizes[-1]), found.get(column, name, sizes[0]))
+        def growth(names: tuple[str, str], sizes: list[Point]) -> Span | None:
+            cells = (point.cell(name) for name in names for point in (sizes[0], sizes[-1]))
+            return found.figure(excess, column, *cells)
 
         return [
-            Trial(f"{dataset}, {a} less {b}", minus(added(a, sizes), added(b, sizes)), above(0))
+            Trial(f"{dataset}, {a} less {b}", growth((a, b), sizes), above(0))
             for dataset, sizes in grid("thesis", "size").items()
             for a, b in pairs
         ]
