@@ -22,6 +22,7 @@ from mfibench.report.cells import sheets
 from mfibench.report.charts import charts
 from mfibench.report.draw import lines
 from mfibench.report.rivals import comparisons
+from mfibench.report.tables import Table
 from report import made_up
 from report.made_up import MB, repeats
 
@@ -216,3 +217,11 @@ def test_leads_over_rivals():
         ("", "≥ 30.0"),
     ]
     assert originals.rows[2][1] == "0.500\N{MULTIPLICATION SIGN} (1 of 2 cells)"
+
+
+def test_a_wide_latex_table_continues_below_with_every_column_once():
+    header = ["Data and count", *(f"miner-number-{k}" for k in range(9))]
+    latex = Table("t", "Times", header, [["chess 900", *"123456789"]]).latex()
+    heads = [line for line in latex.splitlines() if line.startswith("Data and count")]
+    assert len(heads) == latex.count("chess 900") == 3
+    assert [name for line in heads for name in line[:-3].split(" & ")[1:]] == header[1:]

@@ -2,41 +2,25 @@
 
 import base64
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from urllib.parse import quote
 
 import jinja2
-import matplotlib.style
 
 from mfibench.measure.files import read_label
 from mfibench.measure.results import Label
-from mfibench.report import facts, style, text
-from mfibench.report.cells import Sheet, cpu_models, sheets
-from mfibench.report.charts import charts
+from mfibench.report import facts, text
+from mfibench.report.cells import cpu_models, sheets
 from mfibench.report.claims import judge
 from mfibench.report.claims.verdict import Verdict
-from mfibench.report.draw import bars, canvas, lines, rivals
-from mfibench.report.rivals import comparisons
-from mfibench.report.tables import Table, write_csv, write_text
+from mfibench.report.exhibits import draw_all
+from mfibench.report.tables import write_csv, write_text
 
 _STUDY_ORDER = ("thesis", "ablation", "hbmfi", "overview", "peers")
 _LISTING = ".drawn"
-
-
-@dataclass(frozen=True)
-class Exhibit:
-    """A saved figure, as the pages present it."""
-
-    name: str
-    title: str
-    caption: str
-    inches: float
-    tables: Sequence[Table] = ()  # shown, and saved
-    numbers: Sequence[Table] = ()  # folded away
 
 
 def write_report(out: Path, label_name: str) -> Path:
@@ -69,9 +53,7 @@ def _write(label: Label, plots: Path, reports: Path) -> Path:
     all_sheets = [sheet for name in names for sheet in sheets(label, label.studies[name])]
     cpus = cpu_models(label)
 
-    looks = style.looks(n for s in all_sheets for f in s.study.figures for n in f.algorithms)
-    with matplotlib.style.context(["default", style.SETTINGS]):
-        sections = [(s, list(_exhibits(s, _suffix(s, cpus), looks, plots))) for s in all_sheets]
+    sections = draw_all(all_sheets, cpus, plots)
     findings = judge([sheet for sheet in all_sheets if sheet.cpu == cpus[0]])
     tables = {
         "datasets": facts.datasets(all_sheets),
@@ -97,33 +79,6 @@ def _write(label: Label, plots: Path, reports: Path) -> Path:
     for page in ("README.md", "index.html"):
         write_text(reports / page, templates.get_template(f"{page}.jinja").render(context))
     return reports / "index.html"
-
-
-def _suffix(sheet: Sheet, cpus: list[str]) -> str:
-    """Figures from any CPU model but the busiest carry the model's name."""
-    rank = cpus.index(sheet.cpu)
-    return f"-cpu{rank + 1}-{text.file_name(sheet.cpu).lower()[:60]}" if rank else ""
-
-
-def _exhibits(
-    sheet: Sheet, suffix: str, looks: Mapping[str, style.Look], plots: Path
-) -> Iterator[Exhibit]:
-    for record in sheet.study.figures:
-        for found in comparisons(sheet, record, suffix):
-            figure, tables = rivals.draw(found, looks), list(found.tables())
-            canvas.save(figure, plots, found.name)
-            write_csv(plots / f"{found.name}.csv", found.data())
-            for table in tables:
-                table.save(plots)
-            title = f"{record.title}: mining alone, and {style.OWN}'s lead"
-            yield Exhibit(found.name, title, "", figure.get_figwidth(), tables)
-        for chart in charts(sheet, record, suffix):
-            if chart.panels:
-                figure = (bars if record.x == "cells" else lines).draw(chart, looks)
-                canvas.save(figure, plots, chart.name)
-                write_csv(plots / f"{chart.name}.csv", chart.data())
-                shown = chart.name, chart.title, chart.caption(), figure.get_figwidth()
-                yield Exhibit(*shown, numbers=list(chart.tables()))
 
 
 def _templates(label: Label, plots: Path) -> jinja2.Environment:

@@ -103,12 +103,25 @@ class Chart:
     def algorithms(self) -> list[str]:
         return in_order({name for panel in self.panels for name in panel.series} - {ANSWER})
 
+    @property
+    def _of_processes(self) -> bool:
+        return self.metrics[0].column == "process_seconds"
+
+    def algorithm_name(self, algorithm: str) -> str:
+        if self._of_processes:  # all are whole processes here, but not all do the same work
+            return algorithm + " (no files)" * (not self.sheet.is_program(algorithm))
+        return self.sheet.algorithm_name(algorithm)
+
     def key(self) -> list[str]:
         """What a reader of the figure alone needs to be told."""
         marks = [mark for panel in self.panels for mark in panel.marks]
-        notes = []
+        notes = ["Values are on a log scale."]
         if any(metric.timed or metric.unit > 1 for metric in self.metrics):
             notes.append(f"One core of {self.sheet.cpu}. Medians; whiskers span the repeats.")
+        if self._of_processes:
+            notes.append("No files: starts Python and mines, but neither parses nor writes text.")
+        elif any(map(self.sheet.is_program, self.algorithms)):
+            notes.append("Whole process: with start-up, reading and writing. Others: mining alone.")
         statuses = {mark.status for mark in marks}
         if self.record.x == "cells":
             notes.append("A panel is a dataset and a minimum count.")
@@ -130,16 +143,6 @@ class Chart:
         columns = [metric.column for metric in self.metrics]
         if OWN in self.algorithms:
             notes.append(f"{OWN} is this project's own miner, and is in neither paper.")
-        if "process_seconds" in columns:
-            notes.append(
-                "Every time covers a whole process. For a Python miner that is its worker: "
-                "starting Python, loading the data, warming up and mining."
-            )
-        if any(map(self.sheet.is_program, self.algorithms)) and "process_seconds" not in columns:
-            notes.append(
-                "A native program's time and memory cover its whole process, reading and writing "
-                "included; the others' cover mining alone."
-            )
         if "peak_bytes" in columns:
             notes.append(
                 "Memory is the resident peak above the level once loaded and compiled. "
@@ -196,7 +199,7 @@ class Chart:
                 yield Table(self.name, metric.label, ["Data and count", ANSWER], rows)
                 continue
             names = in_order({name for panel in panels for name in panel.series})
-            header = ["Data and count", *map(sheet.algorithm_name, names)]
+            header = ["Data and count", *map(self.algorithm_name, names)]
             cells = {sheet.point_name(p): [sheet.at(p, name) for name in names] for p in points}
             cells = {name: row for name, row in cells.items() if any(row)}
             title = metric.label + ", median and range" * (metric.timed or metric.unit > 1)

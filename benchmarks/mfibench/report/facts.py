@@ -124,7 +124,10 @@ def claims(findings: Sequence[Finding]) -> Table:
         for finding in findings
     ]
     header = ["No.", "Claim", "Where", "Verdict", "Measured"]
-    return Table("table-claims", "Claims", header, rows, text_columns=5)
+    # On paper, five columns would leave the last too narrow to read.
+    joined = [[f"{number}. {claim} ({where})", *rest] for number, claim, where, *rest in rows]
+    data = pd.DataFrame(rows, columns=header)
+    return Table("table-claims", "Claims", ["Claim", *header[3:]], joined, "", 3, data)
 
 
 def trials(findings: Sequence[Finding]) -> pd.DataFrame:

@@ -18,17 +18,18 @@ class Look:
 
 
 # Colours are from Okabe and Ito's and Paul Tol's colour-blind-safe sets. Markers tell the
-# algorithms apart in grey. The order here is the order in legends and tables.
+# algorithms apart in grey. The order here is the order in legends and tables, and of drawing:
+# pads, pads-noopt and fpmax often coincide, so each is smaller than the one that it covers.
 _LOOKS = {
     OWN: Look("#000000", "*", size=7),
     f"{OWN}-process": Look("#777777", (5, 2, 0), ":", 6),
-    "pads": Look("#0072b2", "o"),
+    "pads": Look("#0072b2", "o", size=5.8),
     "pads-no-reduced-counting": Look("#44aa99", "<", "--"),
     "pads-no-pattern-expansion": Look("#999933", ">", "--"),
     "pads-no-head-growth": Look("#aa4499", "p", "--"),
-    "pads-noopt": Look("#56b4e9", "v", "--"),
+    "pads-noopt": Look("#56b4e9", "v", "--", 4.8),
     "pads-no-reordering": Look("#332288", "h", ":"),
-    "fpmax": Look("#d55e00", "s", size=3.8),
+    "fpmax": Look("#d55e00", "s", size=2.8),
     "lcm": Look("#009e73", "^", "-."),
     "mafia": Look("#e69f00", "D", size=3.6),
     "hbmfi-lp": Look("#cc79a7", "P", "--", 5),

@@ -7,6 +7,7 @@ from typing import Any
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from mfibench.report.cells import Summary
 from mfibench.report.charts import Chart, Panel
 from mfibench.report.draw import canvas
 from mfibench.report.metrics import DISTURBED, FAILURES
@@ -17,7 +18,7 @@ GAP, ABOVE, BELOW = 0.14, 0.24, 0.4
 
 def draw(chart: Chart, looks: Mapping[str, Look]) -> Figure:
     names = list(dict.fromkeys([*chart.algorithms, *(n for p in chart.panels for n in p.series)]))
-    labels = [canvas.short(chart.sheet.algorithm_name(name)) for name in names]
+    labels = [canvas.short(chart.algorithm_name(name)) for name in names]
     left = max(map(len, labels)) * 0.052 + 0.2
     columns = canvas.columns_for(len(chart.panels))
     width = canvas.WIDTH if columns > 1 else left + 3
@@ -58,18 +59,28 @@ def _plot(
         axes.set_xticks([])
     axes.set_xlabel(metric.label + "; dashed: 1 GB" * (metric.column == "peak_bytes"), size=6.8)
     step = (high / low) ** (0.06 / width)
-    for name, (mark,) in panel.series.items():
-        row, look = names.index(name), looks.get(name, Look(INK, "o"))
-        words: dict[str, Any] = {"size": 6.3, "va": "center_baseline"}
-        if mark.span:
+    words: dict[str, Any] = {"size": 6.3, "va": "center_baseline"}
+    words["bbox"] = {"color": "white", "linewidth": 0, "pad": 0}  # hides the lines behind
+    for row, name in enumerate(names):
+        look, mark = looks.get(name, Look(INK, "o")), next(iter(panel.series.get(name, [])), None)
+        if mark and mark.span:
             span = mark.span.raised_to(metric.least)
             axes.plot([low, span.value], [row, row], color=look.colour, linewidth=0.5, alpha=0.6)
             ends = [span.low, span.value, span.high]
             axes.plot(ends, [row] * 3, markevery=[1], **canvas.line_style(look, linestyle="-"))
             label = metric.form(mark.span.value) + DISTURBED * mark.disturbed
             axes.text(span.high * step, row, label, **words)
-        elif mark.status in FAILURES:
-            summary = chart.sheet.at(mark.point, name)
-            limit = f" (> {summary.time_limit:g} s)" if summary and summary.time_limit else ""
-            label = FAILURES[mark.status][1] + limit
-            axes.text(low * step, row, label, color=FAINT, style="italic", **words)
+        else:
+            summary = chart.sheet.at(panel.points[0], name)
+            axes.text(low * step, row, _why_none(summary), color=FAINT, style="italic", **words)
+
+
+def _why_none(summary: Summary | None) -> str:
+    if summary is None or summary.status not in FAILURES:
+        return "not measured" if summary else "not run"
+    words = FAILURES[summary.status][1]
+    if summary.time_limit:
+        return f"{words} (> {summary.time_limit:g} s)"
+    if summary.status == "out-of-memory" and (limit := summary.rows[-1].max_memory):
+        return f"{words} (> {limit / 2**30:.3g} GB)"
+    return words

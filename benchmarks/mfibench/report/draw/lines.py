@@ -28,7 +28,7 @@ def draw(chart: Chart, looks: Mapping[str, Look]) -> Figure:
     width = canvas.WIDTH if columns > 1 else 0.66 * canvas.WIDTH
     height = HEIGHT if columns > 2 else 1.3 * HEIGHT
     across, down = width / columns, ABOVE + height + BELOW
-    legend = {chart.sheet.algorithm_name(name): looks[name] for name in chart.algorithms}
+    legend = {chart.algorithm_name(name): looks[name] for name in chart.algorithms}
     page = canvas.Canvas(width, down * len(rows), legend, chart.key())
     for row, panels in enumerate(rows):
         for column, panel in enumerate(panels):
