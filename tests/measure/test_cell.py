@@ -212,3 +212,12 @@ def test_the_clock_loop_is_not_optimised_away():
     allowed = os.sched_getaffinity(0)
     assert 0 < core_clock_ghz(min(allowed)) < 10
     assert os.sched_getaffinity(0) == allowed
+
+
+def test_an_edit_to_a_writer_changes_only_the_digest_of_a_whole_process(tmp_path, monkeypatch):
+    monkeypatch.setattr(mfimine, "__file__", str(tmp_path / "__init__.py"))
+    miner, whole = Variant(algorithm="lcm"), Variant(algorithm="lcm", whole_process=True)
+    before = code_digest(miner), code_digest(whole)
+    (tmp_path / "writers.py").write_text("faster = True")
+    assert code_digest(miner) == before[0]
+    assert code_digest(whole) != before[1]

@@ -242,6 +242,34 @@ def test_a_full_disk_loses_only_the_row_under_way(run, monkeypatch):
     assert len(run()) == 8
 
 
+def test_results_saved_by_a_spreadsheet_resume_and_keep_an_added_column(run):
+    run(repeats=1)
+    path = run.folder / "results/local/own.csv"
+    header, *lines = path.read_text().replace("False", "FALSE").splitlines()
+    saved = [f"{header},remark", *(f"{line},mine" for line in lines), ",,,", ""]
+    path.write_text("\r\n".join(saved), "utf-8-sig")
+    assert len(run()) == 6
+    assert [row.model_extra for row in run.stored().rows] == [{"remark": "mine"}] * 6 + [{}] * 6
+
+
+@pytest.mark.parametrize(
+    ("separator", "encoding", "message"), [(";", "utf-8", "commas"), (",", "utf-16", "not UTF-8")]
+)
+def test_results_in_another_form_are_named_and_left_alone(run, separator, encoding, message):
+    run(repeats=1)
+    path = run.folder / "results/local/own.csv"
+    path.write_bytes(saved := path.read_text().replace(",", separator).encode(encoding))
+    with pytest.raises(ValueError, match=f"own.csv.*{message}"):
+        run()
+    assert path.read_bytes() == saved
+
+
+def test_a_label_without_results_names_those_that_have_some(run):
+    run(label="monday", repeats=1)
+    with pytest.raises(FileNotFoundError, match="can be: monday"):
+        run.stored()
+
+
 def test_a_second_run_on_a_label_is_refused(run):
     with open_store(run.folder, "local"), pytest.raises(OSError, match="Another run"):
         run()
@@ -255,6 +283,7 @@ def test_a_second_run_on_a_label_is_refused(run):
         ({"label": "../up"}, "plain folder name"),
         ({"timeout": -1}, "--timeout"),
         ({"max_memory": "plenty"}, "--max-memory"),
+        ({"max_memory": "4"}, "--max-memory: 4 bytes is too little"),
         ({"dataset": ["chess"]}, "--dataset chess is not in the study"),
         ({"algorithm": ["mafya"]}, "Unknown algorithm"),
     ],

@@ -24,6 +24,7 @@ from mfibench.measure.runners import Local, Runner
 from mfibench.measure.shelf import Shelf
 from mfibench.measure.store import Store, open_store
 from mfibench.studies import Limits, built_in_studies, load_study
+from mfibench.studies.mistakes import describe
 
 console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
 
@@ -76,8 +77,7 @@ def _limits(**given: Any) -> dict[str, Any]:
     try:
         limits = Limits(**{name: value for name, value in given.items() if value is not None})
     except ValidationError as error:
-        first = error.errors()[0]
-        raise ValueError(f"--{first['loc'][0]}: {first['msg']}.".replace("_", "-")) from None
+        raise ValueError(f"--{describe(error)}.".replace("_", "-")) from None
     return {name: getattr(limits, name) for name in limits.model_fields_set}
 
 

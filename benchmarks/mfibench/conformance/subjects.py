@@ -39,9 +39,14 @@ def find_subject(name: str, study_name: str | None) -> AbstractContextManager[Su
         if executable := shutil.which(name) or shutil.which(Path(name).absolute()):
             program = Program(command=[str(Path(executable).absolute())])
             return nullcontext(partial(_run_program, program))
-        raise ValueError(
-            f"{error} For a native program, give an executable's path, or its name and --study."
-        ) from None
+        if name.endswith(".py"):
+            raise
+        if Path(name).is_file():
+            raise ValueError(f"{name} is not executable. Try `chmod +x {name}`.") from None
+        advice = "For a native program, give an executable's path, or its name and --study."
+        if study:
+            advice = f"The study adds: {', '.join([*study.variants, *study.programs]) or 'none'}."
+        raise ValueError(f"{error} {advice}") from None
     return _python_miner(name, {})
 
 
@@ -83,7 +88,7 @@ class _Worker:
             raise ChildProcessError(f"its process ended: {cause}") from None
         if reply is None:
             self.stop()
-            raise TimeoutError(f"no answer in {seconds:g} s")
+            raise TimeoutError(f"no answer in {round(seconds, 1):g} s")
         if isinstance(reply, Exception):
             raise reply
         return list(reply)

@@ -10,6 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field, StringConstraints, Validation
 
 from mfibench.gate.base import Base
 from mfibench.gate.rules import Finding
+from mfibench.studies.mistakes import describe
 
 ACCEPTED = Path("benchmarks/tracking/accepted.toml")
 
@@ -44,8 +45,7 @@ def new_changes(root: Path, base: Base | None) -> list[Change]:
     try:
         changes = _parse(path.read_text(encoding="utf-8-sig") if path.exists() else "")
     except ValidationError as error:
-        mistakes = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors())
-        raise ValueError(f"{ACCEPTED}: {'; '.join(mistakes)}") from None
+        raise ValueError(f"{ACCEPTED}: {describe(error)}") from None
     except ValueError as error:
         raise ValueError(f"{ACCEPTED} is not valid TOML: {error}") from None
     if base is None:

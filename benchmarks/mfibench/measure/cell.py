@@ -63,6 +63,9 @@ def code_digest(contender: Contender) -> str:
         options = {**algorithm.options, **contender.options}
         function = algorithm.target.rpartition(":")[2]
         parts = [algorithm.code_digest(), function, options, contender.whole_process]
+        if contender.whole_process:  # reading and writing are inside its clock too
+            sources = sorted(Path(mfimine.__file__).parent.rglob("*.py"))
+            parts += [_content_or_word(str(source)) for source in sources]
     return hashlib.sha256(json.dumps(parts, sort_keys=True, default=str).encode()).hexdigest()[:16]
 
 

@@ -3,6 +3,7 @@
 import csv
 import io
 from collections.abc import Iterable
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -34,8 +35,12 @@ def read_label(out: Path, label: str) -> Label:
     """Everything that is stored under `out/results/label`."""
     folder = label_folder(out, label)
     environment, studies = read_environment(folder), read_studies(folder)
-    if environment is None or not studies:
-        raise FileNotFoundError(f"There are no results in {folder}. `mfibench run` makes them.")
+    if not studies:
+        labels = sorted({path.parent.name for path in out.glob(f"results/*/*{DEFINITION_SUFFIX}")})
+        advice = f"--label can be: {', '.join(labels)}." if labels else "`mfibench run` makes them."
+        raise FileNotFoundError(f"There are no results in {folder}. {advice}")
+    if environment is None:
+        raise FileNotFoundError(f"{folder} has results, but lacks their {ENVIRONMENT_FILE}.")
     return Label(label, environment, studies)
 
 
@@ -59,22 +64,25 @@ def read_rows(path: Path) -> list[Row]:
     with path.open(encoding="utf-8-sig", newline="") as lines:
         records = csv.DictReader(lines)
         try:
-            return [
-                Row.model_validate(
-                    {key: text.removeprefix("'") for key, text in record.items() if key and text}
-                )
-                for record in records
-            ]
+            if "dataset" not in (records.fieldnames or ["dataset"]):
+                raise ValueError(f"{path} has no column 'dataset'. Save it with commas again.")
+            fields = ({k: v.removeprefix("'") for k, v in r.items() if k and v} for r in records)
+            return [Row.model_validate(found) for found in fields if found]
         except ValidationError as error:
             raise _damaged(f"{path}, line {records.line_num},", error) from None
+        except UnicodeDecodeError:
+            raise ValueError(f"{path} is not UTF-8. Save it in that encoding again.") from None
 
 
 def rows_as_csv(rows: Iterable[Row]) -> str:
     """Text that a spreadsheet would take for a formula gets a leading apostrophe."""
+    records = [row.model_dump() for row in rows]
+    known = (name for name, field in Row.model_fields.items() if not field.exclude)
+    columns = dict.fromkeys(chain(known, *records))
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(name for name, field in Row.model_fields.items() if not field.exclude)
-    writer.writerows(map(_as_field, row.model_dump().values()) for row in rows)
+    writer.writerow(columns)
+    writer.writerows([_as_field(record.get(name)) for name in columns] for record in records)
     return text.getvalue()
 
 

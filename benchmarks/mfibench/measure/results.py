@@ -5,7 +5,7 @@ Stored results must open in every later release: add fields with defaults, and r
 
 from typing import Literal, NamedTuple, TypeAlias
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, ConfigDict, Field
 
 FORMAT_VERSION = 1
 
@@ -42,6 +42,8 @@ class Cell(NamedTuple):
 
 class Row(BaseModel):
     """One repeat of a cell. Only the figures of a row that is `ok` are results."""
+
+    model_config = ConfigDict(extra="allow")  # a column that a user or a later release added stays
 
     dataset: str
     fraction: float = 1

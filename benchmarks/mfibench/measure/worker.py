@@ -134,7 +134,8 @@ def main() -> None:
         result = {"status": "out-of-memory"}
     except Exception as error:
         note = type(error.__cause__ or error).__name__  # the message may hold a path
-        result = {"status": "crashed", "note": note, "printed": traceback.format_exc(-3)}
+        printed = str(error) if isinstance(error, ValueError) else traceback.format_exc(-3)
+        result = {"status": "crashed", "note": note, "printed": printed}
     worker.say(result=result)
     os._exit(0)
 

@@ -42,8 +42,10 @@ def _find(name: str, folder: Path) -> Path:
     if name in built_in_studies():
         return BUILT_IN / f"{name}.toml"
     if not (folder / name).is_file():
+        choices = ", ".join(built_in_studies())
+        hint = f" Did you mean {name}.toml?" * (folder / f"{name}.toml").is_file()
         raise FileNotFoundError(
-            f"The study {name!r} is neither a file nor one of: {', '.join(built_in_studies())}."
+            f"The study {name!r} is neither a file nor one of: {choices}.{hint}"
         )
     return folder / name
 

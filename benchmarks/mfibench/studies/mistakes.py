@@ -64,7 +64,8 @@ def check_names(study: Study) -> None:
         if program.original_of is not None:
             with under_key(f"programs.{key}.original_of"):
                 mfimine.find_algorithm(program.original_of)
-    taken = [algorithm.name for algorithm in mfimine.algorithms()]
+    # A study's own name hides a plug-in's, so that installing a package breaks no study.
+    taken = [algorithm.name for algorithm in mfimine.algorithms() if algorithm.built_in]
     for table, names in (("variants", study.variants), ("programs", study.programs)):
         for name in names:
             if name in taken:

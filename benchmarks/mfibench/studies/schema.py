@@ -64,6 +64,12 @@ def _binary_size(size: Any) -> Any:
     return re.sub(r"(?i)([kmgt])b?$", r"\1iB", size) if isinstance(size, str) else size
 
 
+def _at_least_a_megabyte(size: int) -> int:
+    if size < 2**20:
+        raise ValueError(f"{size:d} bytes is too little; give a unit, as in 4GB")
+    return size
+
+
 def _listed(words: Any) -> Any:
     return [words] if isinstance(words, str) else words
 
@@ -80,6 +86,7 @@ def _arguments(command: Any) -> Any:
 
 Support = Annotated[int | Decimal, PlainValidator(_support)]
 Name = Annotated[str, AfterValidator(_name)]
+Size = Annotated[ByteSize, BeforeValidator(_binary_size), AfterValidator(_at_least_a_megabyte)]
 PLACEHOLDERS = ("data", "out", "min_count", "min_support", "min_percent")
 
 
@@ -89,9 +96,7 @@ class Table(BaseModel):
 
 class Limits(Table):
     timeout: float = Field(default=600, gt=0, le=10**7)
-    max_memory: Annotated[ByteSize, BeforeValidator(_binary_size), Field(ge=2**20)] = ByteSize(
-        2**32
-    )
+    max_memory: Size = ByteSize(2**32)
     repeats: int = Field(default=3, ge=1, le=1000)
 
 
