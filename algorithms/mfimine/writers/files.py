@@ -1,16 +1,32 @@
 """Output files: what their names say, and replacing one only with a complete answer."""
 
+import bz2
+import gzip
+import lzma
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from importlib import import_module
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 FORMATS = {".csv": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl", ".spmf": "spmf"}
-OTHER_FORMATS = {".arff", ".json", ".parquet", ".tsv", ".xls", ".xlsx", ".zip", ".zst"}
-COMPRESSORS = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma"}
+OTHER_FORMATS = {".arff", ".json", ".parquet", ".tsv", ".xls", ".xlsx", ".zip"}
+
+
+def _zstandard(file: IO[bytes]) -> Any:
+    import pyarrow as pa
+
+    return pa.CompressedOutputStream(file, "zstd")
+
+
+# Python's default levels take fifteen times as long, for files a fifth smaller.
+COMPRESSORS: dict[str, Callable[[IO[bytes]], Any]] = {
+    ".gz": lambda file: gzip.GzipFile("", "wb", compresslevel=4, fileobj=file, mtime=0),
+    ".bz2": lambda file: bz2.BZ2File(file, "wb", compresslevel=1),
+    ".xz": lambda file: lzma.LZMAFile(file, "wb", preset=1),
+    ".zst": _zstandard,
+}
 
 
 def format_of(path: Path) -> str:
@@ -38,7 +54,7 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
     path = path.expanduser()
     with path.open("ab") if _is_stream(path) else _beside(path) as file:
         if compressor := COMPRESSORS.get(path.suffix.lower()):
-            with import_module(compressor).open(file, "wb") as compressed:
+            with compressor(file) as compressed:
                 yield compressed
         else:
             yield file

@@ -23,10 +23,13 @@ def _plain(value: Any) -> Any:
 _encode = json.JSONEncoder(ensure_ascii=False, default=_plain).encode
 _LINE_BREAKS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}  # that JSON leaves
 _BARE_WORD = re.compile(r'[^\s"(#][^\s"]*')
+# Where lists are parted by semicolons, a spreadsheet starts a cell after one, even inside quotes.
+_BEFORE_FORMULA = re.compile(r";(?=\s*[-=+@])")
 
 
 def _as_json(label: Any, _mixed: bool = False) -> str:
-    return str(label) if type(label) is int else _encode(label).translate(_LINE_BREAKS)
+    text = str(label) if type(label) is int else _encode(label)
+    return text if text.isprintable() else text.translate(_LINE_BREAKS)
 
 
 def _as_word(label: Any, mixed: bool) -> str:
@@ -37,13 +40,16 @@ def _as_word(label: Any, mixed: bool) -> str:
 
 
 def _in_csv_field(label: Any, _mixed: bool) -> str:
-    return _as_json(label).replace('"', '""')
+    text = _as_json(label).replace('"', '""')
+    return _BEFORE_FORMULA.sub(r"\\u003b", text) if ";" in text else text
 
 
+# The items are one JSON array. It starts with "[", so no spreadsheet takes it for a formula.
+_CSV = Style(_in_csv_field, ", ", ']",{count},{support}\n', '"[', "items,count,support\n")
 STYLES = {
     "fimi": Style(_as_word, " ", " ({count})\n"),
     "spmf": Style(_as_word, " ", " #SUP: {count}\n"),
-    # The items are one JSON array. It starts with "[", so no spreadsheet takes it for a formula.
-    "csv": Style(_in_csv_field, ", ", ']",{count},{support}\n', '"[', "items,count,support\n"),
+    "csv": _CSV,
+    "excel": _CSV._replace(header="\N{BYTE ORDER MARK}" + _CSV.header),
     "jsonl": Style(_as_json, ", ", '], "count": {count}, "support": {support}}}\n', '{"items": ['),
 }
