@@ -30,7 +30,7 @@ def uncollected(build: Callable[[], Built]) -> Built:
 def frozensets(batch: Batch, labels: Array) -> Iterator[frozenset[Any]]:
     """The batch's itemsets. `labels` is an object array, so that all sets share its objects."""
     itemsets = batch.unpack()
-    flat = iter(labels[itemsets.items].tolist())
+    flat = iter(labels.take(itemsets.items).tolist())
     return map(frozenset, map(islice, repeat(flat), itemsets.lengths().tolist()))
 
 

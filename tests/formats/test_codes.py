@@ -1,5 +1,4 @@
 import numpy as np
-import pyarrow as pa
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -7,6 +6,9 @@ from mfimine.formats.numbering import Numbering
 from mfimine.formats.vocabulary import Vocabulary
 
 TEXTS = st.text("019", max_size=18) | st.text("09:/a\0é", max_size=9) | st.text("ab", max_size=40)
+TEXTS |= st.builds(
+    str.__add__, st.sampled_from(["T", "T-", "U-", " "]), st.text("019", max_size=18)
+)
 NUMBERS = st.integers(-40, 40) | st.integers(-(2**63), 2**63 - 1)
 
 
@@ -20,9 +22,13 @@ def expected_codes(blocks):
 def check_vocabulary(blocks):
     vocabulary = Vocabulary()
     codes, code_of = expected_codes(blocks)
-    arrays = [pa.array(["skipped", *block], pa.large_string())[1:] for block in blocks]
-    assert [vocabulary.encode(array).tolist() for array in arrays] == codes
-    assert vocabulary.strings.tolist() == list(code_of)
+    for block, expected in zip(blocks, codes, strict=True):
+        encoded = [text.encode() for text in ("skipped", *block)]
+        starts, text = np.cumsum(list(map(len, encoded))), np.frombuffer(b"".join(encoded), "u1")
+        assert vocabulary.encode(starts, text).tolist() == expected
+    assert vocabulary.tolist() == list(code_of)
+    trimmed = all(text.isascii() and text and min(text[0], text[-1]) > " " for text in code_of)
+    assert vocabulary.is_trimmed_ascii() == trimmed
 
 
 @settings(deadline=None)

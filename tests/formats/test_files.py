@@ -65,6 +65,7 @@ SAVINGS = {
     "spaces": lambda text: text.replace(",", ", "),
     "blank lines": lambda text: "\n" + text.replace("\n", "\n \n"),
     "empty rows": lambda text: text + ",,\n",
+    "ctrl-z": lambda text: text + "\x1a",
     "declared": lambda text: "sep=;\n" + text.replace(",", ";"),
 }
 
@@ -90,6 +91,17 @@ def test_layouts_however_they_are_saved(layout, saving):
         ("Sales\ntid,item\n1,a\n1,b\n", {}, [{"a", "b"}]),
         ("Sale,,Goods\ntid,day,item\n1,mo,a\n1,mo,b\n", {}, [{"a", "b"}]),
         ("\xe9,a b\ne\u0301,a\xa0b,o\u0301\n", {}, [{"é", "a b"}, {"é", "a b", "o\u0301"}]),
+        ("Report:,Sales\ntid,item\n1,a\n1,b\n", {}, [{"a", "b"}]),
+        ("7,8.0\n8,\n9,7.0\n", {}, [{7, 8}, {8}, {7, 9}]),
+        (",0,1\n0,a,b\n1,b,\n", {}, [{"a", "b"}, {"b"}]),
+        ("a;b\nWAHR;FALSCH\nWAHR;WAHR\n", {}, [{"a"}, {"a", "b"}]),
+        ("a,b\n1.00,0.00\n1.00,1.00\n", {}, [{"a"}, {"a", "b"}]),
+        ("0,1\n0,1\n1,0\n", {"header": True}, [{1}, {0}]),
+        ("a,b\na,b\nb\n", {"header": True}, [{"a", "b"}, {"b"}]),
+        ("tid,item\n1,item\n1,b\n", {}, [{"item", "b"}]),
+        ("(a) x,[b]\n[b]\n", {}, [{"(a) x", "[b]"}, {"[b]"}]),
+        ("tid,items\n1,\"['a', 'b']\"\n2,[]\n", {"item_separator": ","}, [{"a", "b"}, set()]),
+        ("a,\n", {"format": "table", "ignore_columns": ["1"]}, []),
         ("Tea,tea\ntea\n", {}, [{"Tea", "tea"}, {"tea"}]),
         ("1,a\n2,b\n1,b\n", {"format": "long"}, [{"a", "b"}, {"b"}]),
         ("p,q\na,1\nb,1\n", {"transaction_column": "q", "item_column": "p"}, [{"a", "b"}]),
@@ -124,7 +136,19 @@ def test_reads(text, options, rows):
         ("a,b\n1,\n0,1\n", "Column 'b' has a missing value"),
         ("Title\n" + LAYOUTS["table"][0], "--skip-rows"),
         ("# Source: shop\na,b\na\n", "looks like a comment"),
-        ("tid,item\n1,a\n1,b\nTotal,\n", "units or totals"),
+        ("tid,item\n1,a\n1,b\nSum,\n", "units or totals"),
+        ("tid,item\n1,a\n1,b\nGrand Total,2\n", "row of totals"),
+        ("tid;item\n1,23E+12;a\n1,23E+12;b\n", "spreadsheet has rounded"),
+        ("| tid | item |\n|---|---|\n|1|a|\n|1|b|\n", "line of dashes"),
+        ('"tid" "item"\n"1" 7 "a"\n"2" 7 "b"\n', "Line 2 has 3 fields"),
+        ("tid,item\n1,a\n,b\n2,a\n", "nothing in the transaction column"),
+        ("['a', 'b']\n['a']\n", "lists in brackets"),
+        ("{1,2}\n{1}\n", "lists in brackets"),
+        ('[\n  ["a", "b"],\n  ["a"]\n]\n', "This is JSON"),
+        ("<!DOCTYPE html>\n<p>Not found, sorry</p>\n", "This is HTML"),
+        ("0,1,2\n" + "0,1,\n2,,\n1,2,0\n" * 4, "numbers the columns"),
+        ("a,b,c\n" + "1,NaN,1\nNaN,1,NaN\n" * 6, "flags or categories"),
+        ("a,b,c\n" + "0,2,0\n3,0,0\n0,0,5\n" * 4, "quantities"),
         ("a,b,c\n-,-,-\n" + "1,0,1\n0,1,0\n" * 9, "Column 'a' holds '-'"),
         ("@ITEM=1=a\n@ITEM=2=a\n1 2\n", "both named"),
         (ARFF + "x,1,r\n", "Line 7: 'r' is not a declared value"),
@@ -139,6 +163,30 @@ def test_reads(text, options, rows):
 def test_refuses(text, message):
     with pytest.raises(ValueError, match=message):
         read(text)
+
+
+@pytest.mark.parametrize("saving", ["plain", "bom", "quotes and bom"])
+@pytest.mark.parametrize("copies", [5, 500])
+@pytest.mark.parametrize("layout", ["headed", "long", "onehot", "table"])
+def test_joined_exports(layout, copies, saving):
+    header, body = LAYOUTS[layout][0].split("\n", 1)
+    if layout == "onehot":
+        header, body = "a,b", "1,0\n0,1\n"
+    part, whole = (f"{header}\n{body * n}" for n in (copies, 2 * copies))
+    part = "\ufeff" * ("bom" in saving) + (quoted(part) + "\n" if "quotes" in saving else part)
+    assert read(part + part) == read(whole)
+
+
+def test_an_open_text_file_is_not_decoded_again():
+    assert rows_of(mfimine.load(io.StringIO("é,b\nb"), encoding="cp1252")) == [{"é", "b"}, {"b"}]
+
+
+@given(st.text("ab1 ,,\n\n\ré\0", max_size=40), st.booleans())
+def test_baskets_agree_with_the_csv_module(text, header):
+    text = "h,i\n" + text.replace("\0", "long label")
+    rows = [{field.strip() for field in row} - {""} for row in csv.reader(text.splitlines())]
+    found = read(text, "basket", header=header, separator=",")
+    assert [set(map(str, row)) for row in found] == [row for row in rows if row][header:]
 
 
 def zipped(data):
@@ -219,7 +267,9 @@ def test_refuses_data_past_the_limit(monkeypatch):
 def test_plain_input_imports_no_heavy_library():
     code = (
         "import io, sys, mfimine; mfimine.load([[1]]); mfimine.load(io.BytesIO(b'1 2'));"
-        "sys.exit(bool({'pandas', 'pyarrow', 'scipy.sparse'} & set(sys.modules)))"
+        "mfimine.load(io.BytesIO(b'a,b\\na')); assert 'pyarrow' not in sys.modules;"
+        "mfimine.load(io.BytesIO(b'tid,item\\n1,a\\n1,b'));"
+        "sys.exit(bool({'pandas', 'scipy.sparse'} & set(sys.modules)))"
     )
     subprocess.run([sys.executable, "-c", code], check=True)
 

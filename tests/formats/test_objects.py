@@ -54,6 +54,27 @@ def test_explicit_zeros_are_not_items():
     assert read(matrix) == [{5}, set(), {99_999}]
 
 
+def test_integers_beside_nulls_stay_exact():
+    large = [2**60, 2**60 + 1]
+    assert read(pa.table({"order": [1, 1, 2], "item": [*large, None]}), "long") == [{*large}, set()]
+    assert read(pa.array([large, [None]])) == [{*large}, set()]
+
+
+@pytest.mark.parametrize("index", [None, [5, 7, 6, 8] * 3, list("abcd") * 3])
+@pytest.mark.parametrize("kind", ["str", "string[python]", object, "category"])
+def test_parquet_reads_as_its_frame(kind, index, tmp_path):
+    cells = {"hue": ["red", "blue", None], "size": ["S", "", "é"], "sold": ["no", "no", "yes"]}
+    frame = pd.DataFrame({name: values * 4 for name, values in cells.items()}, index, dtype=kind)
+    frame.to_parquet(tmp_path / "t.parquet", row_group_size=5)
+    rows = [{"hue=red", "size=S", "sold=no"}, {"hue=blue", "sold=no"}, {"size=é", "sold=yes"}] * 4
+    assert read(frame) == read(tmp_path / "t.parquet") == rows
+
+
+def test_padding_that_is_named():
+    rows = [["a", "b", "c"], ["a", 0, 0]]
+    assert read(pd.DataFrame(rows), missing=["0"]) == read(rows, missing=[0]) == [{*"abc"}, {"a"}]
+
+
 def test_frames_and_parquet(tmp_path):
     frame = pd.DataFrame({"order_id": [5, 6, 5], "product": ["a", "b", "b"]})
     frame.to_parquet(tmp_path / "orders.parquet")
@@ -69,6 +90,10 @@ def test_frames_and_parquet(tmp_path):
     [
         (["ab", "c"], TypeError, "Row 0 is a string"),
         (pd.Series(["ab"]), TypeError, "Row 0 is a string"),
+        (FLAGS.astype(int).tolist(), ValueError, "only flags"),
+        ([["a", "b", "c"], ["a", "", ""]], ValueError, "--missing ''"),
+        ([["a", "b", "c"], ["a", "nan", "nan"]], ValueError, "--missing nan"),
+        (pd.DataFrame([["a", "b", "c"], ["a", 0, 0]]), ValueError, "--missing 0"),
         ([[["a"]]], TypeError, "hashable"),
         (pd.DataFrame({"a": [1, 0], "b": [1, 2]}), ValueError, "Column 'b' holds 2"),
         (pd.DataFrame({"a": [1, 0], "b": [1, None]}), ValueError, "Column 'b' has a missing"),

@@ -9,9 +9,10 @@ import numpy as np
 import pytest
 
 import mfimine
+from mfimine.formats.source import read_bytes
 
 AWKWARD = ["whole milk", "a,b", 'say "hi"', "=1+1", "牛乳", "(3)", "#SUP:", "a\nb", "\u2028", "007"]
-AWKWARD += ["back\\slash", "é" * 40, "x;y", "{count}", " "]
+AWKWARD += ["back\\slash", "é" * 40, "x;y", "{count}", " ", "a;=1+1", "\\; @"]
 WORD = re.compile(r'"(?:[^"\\]|\\.)*"|\S+')
 
 
@@ -81,11 +82,28 @@ def test_labels_of_mixed_types_stay_apart():
     assert sorted(text_of(result, "fimi").split()) == sorted(['["a",', "2]", "1", '"1"', "(1)"])
 
 
-def test_no_spreadsheet_cell_is_a_formula():
-    result = mfimine.mine([["=1+1"], ["+1"], ["-1"], ["@SUM(A1)"]], min_count=1)
-    cells = [cell for row in csv.reader(io.StringIO(text_of(result, "csv"))) for cell in row]
-    assert len(cells) == 15
-    assert not any(cell.startswith(tuple("=+-@")) for cell in cells)
+@pytest.mark.parametrize("separator", ",;\t")
+def test_no_spreadsheet_cell_is_a_formula(separator):
+    labels = [
+        f"{before}{formula}" for before in ("", "a;", "a,", "a\t", "a\n") for formula in "=+-@"
+    ]
+    lines = text_of(mfimine.mine([[label] for label in labels], min_count=1), "csv").splitlines()
+    assert len(lines) == 1 + len(labels)
+    # A spreadsheet that expects another separator does not honour the quotes.
+    rows = csv.reader(lines) if separator == "," else (line.split(separator) for line in lines)
+    assert not any(cell.startswith(tuple("=+-@")) for row in rows for cell in row)
+
+
+def test_excel_is_csv_with_a_byte_order_mark():
+    result = mfimine.mine([["crème"]], min_count=1)
+    assert text_of(result, "excel") == "\ufeff" + text_of(result, "csv")
+
+
+@pytest.mark.parametrize("extension", ["gz", "bz2", "xz", "zst"])
+def test_compressed_output(extension, tmp_path):
+    mfimine.mine([["a", "b"]], min_count=1).write(file := tmp_path / f"out.txt.{extension}")
+    assert read_bytes(file) == b"a b (1)\n" != file.read_bytes()
+    assert b"partial" not in file.read_bytes()
 
 
 def test_the_extension_chooses_format_and_compression(tmp_path):

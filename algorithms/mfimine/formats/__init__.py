@@ -6,7 +6,7 @@ from mfimine.database import Database
 from mfimine.formats.files import read_file
 from mfimine.formats.objects import read_object
 from mfimine.formats.options import FORMATS, Keywords, Options
-from mfimine.formats.rows import split_items
+from mfimine.formats.relabel import split_items
 from mfimine.formats.source import is_file
 
 __all__ = ["FORMATS", "load"]

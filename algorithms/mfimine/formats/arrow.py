@@ -1,55 +1,52 @@
-"""From a sheet's Arrow strings to columns of codes."""
+"""Arrow data, which Parquet and Polars give too."""
 
-from collections.abc import Hashable, Iterable, Sequence
-from functools import reduce
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from mfimine.formats.assembly import check_size
-from mfimine.formats.columns import Column
-from mfimine.formats.sheet import Sheet
-from mfimine.formats.vocabulary import Vocabulary, with_room
-from mfimine.kernels.jit import Array
+from mfimine.database import Database
+from mfimine.formats import inference, long
+from mfimine.formats.columns import merge_equal
+from mfimine.formats.evidence import head_length
+from mfimine.formats.fields import columns_of, encode_grid
+from mfimine.formats.options import Options
+from mfimine.formats.table import read_table
 
-
-def read_columns(sheet: Sheet, wanted: Sequence[int], header: bool) -> list[Column]:
-    """The wanted columns. Without a header, their names are their numbers from 1."""
-    names = sheet.head[0] if header else range(1, len(sheet.head[0]) + 1)
-    likely_rows = min(sheet.text.likely_lines(), len(sheet.text.data) // len(names))
-    try:
-        encoded = _encode(sheet.blocks(wanted), len(wanted), header, likely_rows)
-    except pa.ArrowInvalid:
-        encoded = _encode(sheet.blocks_by_row(wanted), len(wanted), header, 0)
-    missing = [pa.scalar(text, pa.large_string()) for text in sheet.missing]
-    return [_column(names[k], *each, missing) for k, each in zip(wanted, encoded, strict=True)]
+_TEXT = pa.large_string()
 
 
-def _encode(
-    blocks: Iterable[list[Any]], width: int, header: bool, likely_rows: int
-) -> list[tuple[Array, Any]]:
-    """The codes and the distinct strings of each column."""
-    vocabularies = [Vocabulary() for _ in range(width)]
-    codes, rows = [np.empty(likely_rows, np.int32) for _ in range(width)], -int(header)
-    for block in blocks:
-        first, end = max(rows, 0), max(rows + len(block[0]), 0)
-        check_size(end, "rows")
-        for k, strings in enumerate(block):
-            codes[k] = with_room(codes[k], end)
-            codes[k][first:end] = vocabularies[k].encode(strings[1:] if rows < 0 else strings)
-        rows += len(block[0])
-    distinct = [vocabulary.strings for vocabulary in vocabularies]
-    for strings in distinct:
-        strings.validate(full=True)
-    return [(each[: max(rows, 0)], strings) for each, strings in zip(codes, distinct, strict=True)]
+def read_arrow(data: Any, options: Options) -> Database:
+    if not isinstance(data, pa.Table):
+        data = pa.chunked_array(data)
+        data = pa.table(data) if pa.types.is_struct(data.type) else data
+    if options == Options() and _is_plain_text(data) and (table := _read_categories(data)):
+        return table
+    from mfimine.formats.frames import read_pandas
+
+    return read_pandas(data.to_pandas(integer_object_nulls=True), options)  # not as floats
 
 
-def _column(name: Hashable, codes: Array, raw: Any, missing: Any) -> Column:
-    clean = pc.utf8_trim_whitespace(raw)
-    absent = reduce(pc.or_, (pc.equal(clean, text) for text in missing))
-    if clean.equals(raw) and not absent.true_count:
-        return Column(name, codes, raw)
-    merged = pc.if_else(absent, None, clean).dictionary_encode()
-    return Column(name, merged.indices.fill_null(-1).to_numpy()[codes], merged.dictionary)
+def _is_plain_text(data: Any) -> bool:
+    """Whether this is a table of strings, of which none is the index of a DataFrame."""
+    if not isinstance(data, pa.Table) or not all(data.shape):
+        return False
+    indexes = (data.schema.pandas_metadata or {}).get("index_columns", [])
+    plain = set(data.schema.types) <= {pa.string(), _TEXT}
+    return plain and not any(isinstance(index, str) for index in indexes)
+
+
+def _read_categories(data: Any) -> Database | None:
+    """Read it here if it is a categorical table, since pandas spends 0.1 ms on every column."""
+    names = data.column_names
+    if long.names_long_form(names):
+        return None
+    text = (c if c.type == _TEXT else c.cast(_TEXT) for c in data.columns)
+    cells = pa.concat_arrays([chunk for column in text for chunk in column.chunks])
+    grid, fields = encode_grid([[cells.fill_null("") if cells.null_count else cells]], len(names))
+    head = np.array(fields, object)[grid[:, : head_length(len(names))].T]
+    if inference.frame_format(names, head.tolist()) != "table":
+        return None
+    columns = columns_of(names, *merge_equal(grid, fields))
+    inference.check_table(columns)
+    return read_table(columns, len(data))

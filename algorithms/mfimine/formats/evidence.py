@@ -7,12 +7,34 @@ from typing import TypeAlias
 
 Rows: TypeAlias = Sequence[list[str]]
 
-_PADDING = ("na", "n/a", "#n/a", "<na>", "nan", "none", "null", "nil", "?", "-", "0", "-1")
+HEAD_ROWS, HEAD_FIELDS, LEAST_HEAD_ROWS = 1000, 20_000, 20
+ENOUGH_ROWS = 10  # fewer are no evidence of a habit
+NO_VALUE = ("na", "n/a", "#n/a", "<na>", "nan", "none", "null", "nil", "?", "-")
+_PADDING = (*NO_VALUE, "0", "-1", "''")
+_NUMBER = re.compile(r"\d+(?:\.0$)?")
+
+
+def head_length(width: int) -> int:
+    """How many rows of this width to look at."""
+    return max(LEAST_HEAD_ROWS, min(HEAD_ROWS, HEAD_FIELDS // width))
+
+
+def unpadded(row: list[str]) -> list[str]:
+    """A row without the empty fields at its end."""
+    end = len(row)
+    while end and not row[end - 1]:
+        end -= 1
+    return row[:end]
+
+
+def shape(field: str) -> str:
+    """The field with each number as 0."""
+    return _NUMBER.sub("0", field)
 
 
 def repeat_share(rows: Rows) -> float:
     """The share of rows that hold some value twice, as a table's often do and a basket seldom."""
-    filled = [[field for field in row if field] for row in rows]
+    filled = [list(filter(None, row)) for row in rows]
     return sum(len(set(row)) < len(row) for row in filled) / max(1, len(rows))
 
 
@@ -49,3 +71,10 @@ def padding_word(rows: Rows) -> str | None:
         if all(set(tail) == {word} for tail in tails) and max(map(len, tails)) > 1:
             return word
     return None
+
+
+def check_padding(rows: Rows) -> None:
+    if word := padding_word(rows):
+        raise ValueError(
+            f"{word} fills the ends of the rows, like padding. If it is, give --missing {word}."
+        )

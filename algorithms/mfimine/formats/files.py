@@ -1,5 +1,8 @@
 """Files: choose the reader."""
 
+import io
+import re
+from dataclasses import replace
 from typing import Any
 
 from mfimine.database import Database
@@ -13,12 +16,16 @@ from mfimine.formats.source import Bytes, Text, read_bytes, suffix_of
 from mfimine.formats.spmf import read_spmf
 
 _PARQUET = b"PAR1\x15"
+_JSON = re.compile(rb'\[\s*["[{]|{\s*"')
+_MARKUP = re.compile(rb"(?i)\s*<(html|!doctype|\?xml)")
 
 
 def read_file(file: Any, options: Options) -> Database:
     data, suffix = read_bytes(file), suffix_of(file)
     if data[: len(_PARQUET)] == _PARQUET or suffix == ".parquet":
         return _read_parquet(data, options)
+    if isinstance(file, io.TextIOBase):  # it is decoded already
+        options = replace(options, encoding=None)
     try:
         return _read_text(Text.of(data, suffix, options), options)
     except UnicodeDecodeError as error:
@@ -35,9 +42,10 @@ def _around(error: UnicodeDecodeError) -> str:
 def _read_text(text: Text, options: Options) -> Database:
     layout = options.format
     if layout is None and not options.describe_columns():
-        opening = text.data[text.start : text.start + 2]
-        if text.suffix in (".json", ".jsonl") or opening in (b"[[", b'["', b'{"'):
+        if text.suffix in (".json", ".jsonl") or _JSON.match(text.data, text.start):
             raise ValueError("This is JSON, which is not read. Save the rows as CSV or Parquet.")
+        if _MARKUP.match(text.data, text.start):
+            raise ValueError("This is HTML or XML, which is not read. Save the rows as CSV.")
         layout = undelimited_format(text)
     elif layout is None and text.suffix == ".arff":
         layout = "arff"

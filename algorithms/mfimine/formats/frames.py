@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -18,15 +19,18 @@ from mfimine.formats.columns import (
     names_identifier,
     position_of,
 )
+from mfimine.formats.evidence import HEAD_ROWS, head_length
 from mfimine.formats.matrices import read_dense, true_flags
 from mfimine.formats.options import Options
 from mfimine.formats.rows import encode_rows, read_rows
-from mfimine.formats.sheet import HEAD_FIELDS, HEAD_ROWS
 from mfimine.formats.table import read_table
 from mfimine.kernels.jit import Array
 
 
-def read_frame(frame: pd.DataFrame, options: Options) -> Database:
+def read_pandas(data: Any, options: Options) -> Database:
+    if isinstance(data, pd.Series) and not options.item_separator:
+        return read_rows(data.tolist(), options)
+    frame = pd.DataFrame(data)
     check_size(len(frame), "rows")
     names = frame.columns.tolist()
     if (position := _column_of_lists(frame, options)) is not None:
@@ -37,8 +41,8 @@ def read_frame(frame: pd.DataFrame, options: Options) -> Database:
         options.format is None and kinds != {"b"} and long.names_long_form(names)
     ):
         positions = long.long_positions(names, options)
-        transactions, items = (_column(frame.iloc[:, k], options) for k in positions)
-        return long.read_long(transactions, items, items.values.tolist(), options)
+        key, items = (frame.iloc[:, k] for k in positions)
+        return long.read_long(_column(key, options, key=True), _column(items, options), options)
     if options.ignore_columns:
         frame = frame.iloc[:, kept_positions(names, options)]
     layout = options.format or ("onehot" if kinds <= set("biuf") else _infer(frame, options))
@@ -111,21 +115,23 @@ def _read_basket(frame: pd.DataFrame, options: Options) -> Database:
     if first is not None and _column(first, options).is_identifier():
         frame = frame.iloc[:, 1:]
     starts, codes, labels = encode_rows(frame.to_numpy(object).tolist())
-    absent = {"", *options.missing}
-    return assemble(
-        starts, codes, [None if label in absent else label for label in labels], "basket"
-    )
+    absent = {"", *map(str, options.missing)}
+    labels = [None if str(label) in absent else label for label in labels]
+    return assemble(starts, codes, labels, "basket")
 
 
-def _column(series: Any, options: Options) -> Column:
-    codes, values = pd.factorize(series)
-    texts = ["", *options.missing]
-    few = len(values) <= inference.MOST_CATEGORIES  # `isin` has a high fixed cost
-    if values.dtype.kind != "O" or (few and set(texts).isdisjoint(values.tolist())):
-        return Column(series.name, codes, values)
-    if (absent := values.isin(texts)).any():
-        renumbered = np.append(np.where(absent, -1, np.cumsum(~absent) - 1), -1)
-        codes, values = renumbered[codes], values[~absent]
+def _column(series: Any, options: Options, key: bool = False) -> Column:
+    """The values of a `key` need only be told apart, so they may be given as numbers."""
+    # pandas takes longer to make an Index of a few strings than to find them.
+    codes, distinct = pd.factorize(series.array if series.dtype.type is str else series)
+    texts = {"", *options.missing}
+    if key and not (distinct.dtype.kind in "OU" and distinct.isin(texts).any()):
+        return Column(series.name, codes, range(len(distinct)))
+    values = distinct.tolist()
+    if not texts.isdisjoint(values):
+        kept = np.array([value not in texts for value in values])
+        renumbered = np.append(np.where(kept, np.cumsum(kept) - 1, -1), -1)
+        codes, values = renumbered[codes], list(compress(values, kept))
     return Column(series.name, codes, values)
 
 
@@ -153,9 +159,8 @@ def _column_of_lists(frame: pd.DataFrame, options: Options) -> int | None:
 def _infer(frame: pd.DataFrame, options: Options) -> str:
     if frame.empty or options.item_separator:
         return "basket"
-    head = frame.head(max(20, min(HEAD_ROWS, HEAD_FIELDS // frame.shape[1])))
-    if frame.shape[1] > 2 and names_identifier(frame.columns[0]):
-        head = head.iloc[:, 1:]
+    head = frame.iloc[: head_length(frame.shape[1])]
     cells = head.to_numpy(object, na_value="", copy=True).tolist()
-    rows = [["" if str(cell) in options.missing else str(cell) for cell in row] for row in cells]
-    return inference.grid_format(rows, has_names=True)
+    absent = set(map(str, options.missing))
+    rows = [["" if text in absent else text for text in map(str, row)] for row in cells]
+    return inference.frame_format(frame.columns.tolist(), rows)

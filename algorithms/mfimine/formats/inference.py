@@ -3,20 +3,30 @@
 import re
 from collections import Counter
 from collections.abc import Hashable, Sequence
+from itertools import chain
 
 import numpy as np
 
 from mfimine.formats.columns import Column, listing, names_identifier, names_item, names_transaction
-from mfimine.formats.evidence import Rows, heads, is_tabular, padding_word, repeat_share
+from mfimine.formats.evidence import (
+    ENOUGH_ROWS,
+    NO_VALUE,
+    Rows,
+    check_padding,
+    heads,
+    is_tabular,
+    padding_word,
+    repeat_share,
+    unpadded,
+)
 from mfimine.formats.onehot import FLAGS, PLAIN_FLAGS
-from mfimine.formats.sheet import unpadded
 from mfimine.formats.source import Text
 
-ENOUGH_ROWS = 10  # fewer are no evidence of a habit
 MOST_CATEGORIES = 100
 _NUMBERS = re.compile(r"[0-9 \t]+")
 _ZERO_PADDED = re.compile(" 0[0-9]")
-_ARFF_KEYWORD = re.compile(r"@(relation|attribute)\s")
+_ARFF_KEYWORD = re.compile(r"\n@(relation|attribute)[ \t]")
+_QUANTITY = re.compile(r"\d+(\.\d+)?")
 _SEPARATOR = re.compile("[,;|]")
 
 
@@ -28,12 +38,12 @@ def ambiguous(reason: str, *formats: str) -> ValueError:
 def undelimited_format(text: Text) -> str | None:
     """ "fimi", "spmf" or "arff", also where some lines are malformed; None for delimited text."""
     lines = [line.strip() for line in text.sample]
-    rows = [line for line in lines if line and line[0] not in "#%@"]
-    marked = [line.lower() for line in lines if line.startswith("@")]
-    if text.suffix == ".arff" or any(map(_ARFF_KEYWORD.match, marked)):
+    marked = "".join(f"\n{line}" for line in lines if line.startswith("@")).lower()
+    if text.suffix == ".arff" or _ARFF_KEYWORD.search(marked):
         return "arff"
-    if any(line.startswith(("@item=", "@converted_from")) for line in marked):
+    if "\n@item=" in marked or "\n@converted_from" in marked:
         return "spmf"
+    rows = [line for line in lines if line and line[0] not in "#%@"]
     if not _are_numbers(rows) or (not rows and marked):
         return None
     if text.suffix not in (".dat", ".fimi", ".spmf"):
@@ -71,11 +81,13 @@ def _check_not_columns(rows: Rows) -> None:
 
 def is_onehot(rows: Rows) -> bool:
     """Whether most columns of equally long rows hold plain flags, but for a first one of IDs."""
-    columns = [list(map(str.lower, filter(None, column))) for column in zip(*rows, strict=True)]
-    columns = [column for column in columns if column]
+    flags = {text for text in set(chain.from_iterable(rows)) if text.lower() in PLAIN_FLAGS}
+    if not flags:
+        return False
+    columns = [list(filter(None, column)) for column in zip(*rows, strict=True) if any(column)]
     if len(columns) > 2 and len(set(columns[0])) == len(rows):
         columns = columns[1:]
-    shares = [sum(map(PLAIN_FLAGS.__contains__, column)) / len(column) for column in columns]
+    shares = [sum(map(flags.__contains__, column)) / len(column) for column in columns]
     return sum(share >= 0.9 for share in shares) > len(columns) / 2
 
 
@@ -83,10 +95,8 @@ def grid_format(rows: Rows, has_names: bool) -> str:
     """The layout of equally long rows that are not long form. "table" needs `check_table` too."""
     if is_onehot(rows):
         return "onehot"
-    if all(field.lower() in FLAGS for row in rows for field in row[1:] if field) and (
-        len({field for row in rows for field in row[1:]}) <= 3 and has_names and len(rows[0]) > 2
-    ):
-        raise ambiguous("the values could be flags or categories", "onehot", "table")
+    if has_names and len(rows[0]) > 2:
+        _check_not_marks(Counter(chain.from_iterable(row[1:] for row in rows)), len(rows))
     trimmed = list(map(unpadded, rows))
     padded = len(set(map(len, trimmed))) > 1 and all(map(all, trimmed))
     if padding_word(rows) and repeat_share([row[: _first_repeat(row)] for row in rows]) < 0.2:
@@ -103,7 +113,29 @@ def grid_format(rows: Rows, has_names: bool) -> str:
             "The layout is not clear: every row has one field. If it lists several items, give "
             "--separator, or --item-separator if it is quoted. Otherwise give --format basket."
         )
-    raise ambiguous(f"every row has {len(rows[0])} fields", "basket", "table", "long")
+    raise ambiguous("the rows are equally long", "basket", "table", "long")
+
+
+def frame_format(names: Sequence[Hashable], rows: Rows) -> str:
+    """The same for the first rows of a frame, as text."""
+    if len(names) > 2 and names_identifier(names[0]):
+        rows = [row[1:] for row in rows]
+    if (layout := grid_format(rows, has_names=True)) == "basket":
+        check_padding(rows)
+    return layout
+
+
+def _check_not_marks(cells: Counter[str], rows: int) -> None:
+    """Refuse to take for categories what may only say whether a row holds the column's item."""
+    words = {text.lower() for text in cells if text}
+    if len(cells) <= 3 and words <= {*FLAGS, *NO_VALUE}:
+        raise ambiguous("the values could be flags or categories", "onehot", "table")
+    zeros = cells["0"] + cells["0.0"]
+    if rows >= ENOUGH_ROWS and 2 * zeros > cells.total() and all(map(_QUANTITY.fullmatch, words)):
+        raise ValueError(
+            "The layout is not clear: most values are 0, so they could be quantities. Turn them "
+            "into 0 and 1, or give --format table or basket."
+        )
 
 
 def _first_repeat(row: list[str]) -> int:
@@ -126,8 +158,8 @@ def check_table(columns: Sequence[Column]) -> None:
                 "an ID would. Leave it out with --ignore-column, or give --format long, table or "
                 "basket."
             )
-        numbered = all(re.search(r"\d", str(value)) for value in column.values.tolist())
-        grouped = numbered and distinct > 2 and bool((np.diff(codes) >= 0).all())
+        numbered = distinct > 2 and all(re.search(r"\d", str(value)) for value in column.values)
+        grouped = numbered and bool((np.diff(codes) >= 0).all())
         if distinct and (grouped or _names_key(name)):
             raise ambiguous(f"column {name!r} could group the rows", "long", "table", "basket")
 

@@ -1,6 +1,5 @@
 """Long form: a row for each item of each transaction, in any order."""
 
-import re
 from collections.abc import Hashable, Sequence
 
 import numpy as np
@@ -16,33 +15,32 @@ from mfimine.formats.columns import (
     names_transaction,
     position_of,
 )
+from mfimine.formats.evidence import shape
 from mfimine.formats.options import Options
 
 
-def read_long(
-    transactions: Column, items: Column, labels: Sequence[Hashable], options: Options
-) -> Database:
-    """`labels` are those of `items.values`. A row with no item still makes a transaction."""
+def read_long(transactions: Column, items: Column, options: Options) -> Database:
+    """A row with no item still makes a transaction."""
     rows, codes = transactions.codes, items.codes
     gaps = min(rows.min(initial=0), codes.min(initial=0)) < 0
+    if gaps and len(orphans := np.flatnonzero((rows < 0) & (codes >= 0))):
+        raise ValueError(
+            f"Data row {orphans[0] + 1} has the item {items.values[codes[orphans[0]]]!r}, "
+            f"but nothing in the transaction column {transactions.name!r}."
+        )
     if options.format is None and not options.item_separator and len(rows) > 1:
         _check_grouped(transactions, items, int(np.count_nonzero(rows >= 0)) if gaps else len(rows))
     if gaps:
-        if len(orphans := np.flatnonzero((rows < 0) & (codes >= 0))):
-            raise ValueError(
-                f"Data row {orphans[0] + 1} has the item {labels[codes[orphans[0]]]!r}, "
-                f"but nothing in the transaction column {transactions.name!r}."
-            )
         if options.format is None:
             _check_ends(transactions, items)
         rows, codes = rows[codes >= 0], codes[codes >= 0]
     layout = f"long form ({items.name!r} by {transactions.name!r})"
-    return assemble(*group(rows, codes, len(transactions.values)), labels, layout)
+    return assemble(*group(rows, codes, len(transactions.values)), items.values, layout)
 
 
 def names_long_form(names: Sequence[Hashable]) -> bool:
     """Whether a header has a transaction column and an item column."""
-    return bool(_transaction_positions(names)) and any(map(names_item, names))
+    return any(map(names_item, names)) and bool(_transaction_positions(names))
 
 
 def long_positions(names: Sequence[Hashable], options: Options) -> tuple[int, int]:
@@ -76,19 +74,15 @@ def has_header(head: Sequence[list[str]], positions: tuple[int, int], options: O
     if by_name or names_identifier(transaction) or names_item(item):
         return True
     below = [row for row in head[1:] if len(row) > max(positions)]
-    shapes = {_shape(row[positions[0]]) for row in below}
-    if _shape(transaction) in shapes or any(row[positions[1]] == item for row in below):
+    shapes = {shape(row[positions[0]]) for row in below}
+    if shape(transaction) in shapes or any(row[positions[1]] == item for row in below):
         return False
-    if "0" not in _shape(transaction) and all("0" in shape for shape in shapes):
+    if "0" not in shape(transaction) and all("0" in each for each in shapes):
         return True
     raise ValueError(
         f"The first row, {listing(head[0])}, could be a header or data. "
         "Give --header or --no-header."
     )
-
-
-def _shape(text: str) -> str:
-    return re.sub(r"\d+", "0", text)
 
 
 def _transaction_positions(names: Sequence[Hashable]) -> list[int]:

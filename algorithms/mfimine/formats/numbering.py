@@ -5,10 +5,10 @@ import numpy as np
 from mfimine.database import ITEM
 from mfimine.formats.prefetch import AHEAD, CACHED, prefetch
 from mfimine.kernels.bits import at, leading_zeros
-from mfimine.kernels.jit import Array, kernel, step
+from mfimine.kernels.jit import Array, Records, kernel, step
 
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)  # Fibonacci hashing keeps runs of numbers apart
-_SLOTS_PER_NUMBER = 4
+_SLOT = np.dtype([("number", np.int64), ("code", ITEM)])  # together, to miss the cache once
 
 
 class Numbering:
@@ -42,7 +42,7 @@ class Numbering:
 
     def _allocate(self, capacity: int) -> None:
         self._numbers = np.empty(capacity, np.int64)
-        self._near, self._slots = np.zeros((2, capacity * _SLOTS_PER_NUMBER), ITEM)
+        self._near, self._slots = np.zeros(4 * capacity, ITEM), np.zeros(2 * capacity, _SLOT)
 
 
 @step
@@ -52,29 +52,34 @@ def _home(number: int, mask: int) -> np.int64:
 
 @kernel
 def _encode(
-    numbers: Array, codes: Array, start: int, near: Array, slots: Array, known: Array, count: int
+    numbers: Array, codes: Array, start: int, near: Array, slots: Records, known: Array, count: int
 ) -> tuple[int, int]:
     """Encode from `start` until `known` overflows. Return where it stopped, and the new count."""
     mask = len(slots) - 1
     lowest = np.uint64(known[0] if count else numbers[start]) - np.uint64(len(near) // 2)
     for k in range(start, len(numbers)):
         number = numbers[at(k)]
-        far_ahead = numbers[at(min(k + 2 * AHEAD, len(numbers) - 1))]
-        table, slot = near, np.int64(np.uint64(number) - lowest)
-        if 0 <= slot < len(near):
-            prefetch(near, np.int64(np.uint64(far_ahead) - lowest))
+        ahead = numbers[at(min(k + 2 * AHEAD, len(numbers) - 1))]
+        place = np.int64(np.uint64(number) - lowest)
+        is_near = 0 <= place < len(near)
+        if is_near:
+            prefetch(near, np.int64(np.uint64(ahead) - lowest))
+            code = near[at(place)]
         else:
-            if count > CACHED:
-                ahead = numbers[at(min(k + AHEAD, len(numbers) - 1))]
-                prefetch(slots, _home(far_ahead, mask))
-                prefetch(known, slots[at(_home(ahead, mask))] - 1)
-            table, slot = slots, _home(number, mask)
-            while slots[at(slot)] and known[at(slots[at(slot)] - 1)] != number:
-                slot = (slot + 1) & mask
-        if not table[at(slot)]:
+            prefetch(slots, _home(ahead, mask))
+            prefetch(slots, _home(ahead, mask) + 2)  # a probe often runs into the next cache line
+            place = _home(number, mask)
+            while (slots[at(place)].code != 0) & (slots[at(place)].number != number):
+                place = (place + 1) & mask
+            code = slots[at(place)].code
+        if not code:
             if count == len(known):
                 return k, count
             known[at(count)] = number
-            table[at(slot)] = count = count + 1
-        codes[at(k)] = table[at(slot)] - 1
+            code = count = count + 1
+            if is_near:
+                near[at(place)] = code
+            else:
+                slots[at(place)].number, slots[at(place)].code = number, code
+        codes[at(k)] = code - 1
     return len(numbers), count

@@ -19,7 +19,7 @@ def read_object(data: Any, options: Options) -> Database:
         if not one_hot:
             raise ValueError("A sparse matrix can only be read whole, as one-hot data.")
         return read_sparse(data, options.null_values)
-    if hasattr(data, "__arrow_c_stream__"):  # pandas, Arrow and Polars
+    if _speaks_arrow(data):  # pandas and Polars do too
         return _read_labelled(data, options)
     if hasattr(data, "__array__"):
         if isinstance(data, np.ma.MaskedArray):
@@ -37,18 +37,17 @@ def read_object(data: Any, options: Options) -> Database:
     return _read_labelled(list(data), options)
 
 
+def _speaks_arrow(data: Any) -> bool:
+    return hasattr(data, "__arrow_c_stream__") or hasattr(data, "__arrow_c_array__")
+
+
 def _read_labelled(data: Any, options: Options) -> Database:
-    import pandas as pd
+    pandas = sys.modules.get("pandas")
+    is_pandas = pandas is not None and isinstance(data, pandas.DataFrame | pandas.Series)
+    if _speaks_arrow(data) and not is_pandas:
+        from mfimine.formats.arrow import read_arrow
 
-    from mfimine.formats.frames import read_frame
+        return read_arrow(data, options)
+    from mfimine.formats.frames import read_pandas
 
-    if hasattr(data, "__arrow_c_stream__") and not isinstance(data, pd.DataFrame | pd.Series):
-        import pyarrow as pa
-
-        stream = data if isinstance(data, pa.Table) else pa.chunked_array(data)
-        data = (
-            pa.table(stream) if pa.types.is_struct(getattr(stream, "type", pa.null())) else stream
-        ).to_pandas()
-    if isinstance(data, pd.Series) and not options.item_separator:
-        return read_rows(data.tolist(), options)
-    return read_frame(pd.DataFrame(data), options)
+    return read_pandas(data, options)

@@ -8,11 +8,15 @@ import numpy as np
 from mfimine.database import ITEM, Database
 from mfimine.formats.assembly import assemble, check_size, group
 from mfimine.formats.columns import Column, check_distinct, listing, without
+from mfimine.formats.evidence import NO_VALUE
 from mfimine.formats.options import Options
 from mfimine.kernels.jit import Array
 
 # These settle a layout as one-hot. The others are as likely to be the values of a table.
-PLAIN_FLAGS = {"1": True, "1.0": True, "true": True, "0": False, "0.0": False, "false": False}
+# Spreadsheets save booleans and decimal points in their user's language.
+_TRUE = "1 1.0 1.00 1,0 1,00 true wahr vrai verdadero verdadeiro vero waar"
+_FALSE = "0 0.0 0.00 0,0 0,00 false falsch faux falso onwaar"
+PLAIN_FLAGS = dict.fromkeys(_TRUE.split(), True) | dict.fromkeys(_FALSE.split(), False)
 FLAGS = PLAIN_FLAGS | dict.fromkeys(["t", "y", "yes", "x"], True)
 FLAGS |= dict.fromkeys(["f", "n", "no", "?"], False)
 
@@ -59,7 +63,7 @@ def identifies_rows(column: Column, position: int) -> bool:
     """Whether a column holds IDs: all differ, and either its name or its place says so."""
     if not column.is_unique():
         return False
-    flags = [str(value).lower() in PLAIN_FLAGS for value in column.values.tolist()]
+    flags = [str(value).lower() in PLAIN_FLAGS for value in column.values]
     if column.name == "" or (column.is_identifier() and not all(flags)):
         return True
     return position == 0 and len(flags) > 2 and not any(flags)
@@ -67,11 +71,10 @@ def identifies_rows(column: Column, position: int) -> bool:
 
 def truth_of(column: Column) -> list[bool]:
     """Whether each of a column's values is true."""
-    values = column.values.tolist()
-    for value in values:
+    for value in column.values:
         if str(value).lower() not in FLAGS:
             raise bad_flag(column.name, value)
-    return [FLAGS[str(value).lower()] for value in values]
+    return [FLAGS[str(value).lower()] for value in column.values]
 
 
 def bad_flag(name: Hashable, value: Any) -> ValueError:
@@ -82,16 +85,19 @@ def bad_flag(name: Hashable, value: Any) -> ValueError:
         )
         error.column = name
         return error
+    advice = "Leave it out with --ignore-column, or give --format table, basket or long."
+    if str(value).lower() in NO_VALUE:
+        advice = f"To read it as false, give --missing {value} and --null-values."
     return ValueError(
         f"Column {name!r} holds {value!r}, but one-hot data holds only 0, 1, true and false. "
-        "Leave it out with --ignore-column, or give --format table, basket or long."
+        + advice
     )
 
 
 def has_header(head: Sequence[list[str]]) -> bool:
     """Whether the first row of a one-hot file names the items. Its first field may be an ID."""
     first = head[0][1:] or head[0]
-    flags = {"", *PLAIN_FLAGS, *(field.lower() for row in head[1:] for field in row[1:])}
+    flags = {"", *PLAIN_FLAGS, *map(str.lower, set().union(*(row[1:] for row in head[1:])))}
     if all(field.lower() in flags for field in first):
         return False
     numbers = [int(field) for field in first if field.isdecimal() and len(field) < 20]

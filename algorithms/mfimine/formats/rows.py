@@ -1,21 +1,21 @@
 """Rows in memory: any iterable of iterables of hashable labels."""
 
 from array import array
-from collections import Counter, defaultdict, deque
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence, Sized
+from collections import defaultdict, deque
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sized
 from functools import reduce
 from itertools import count, islice
 from operator import iadd
 from typing import Any
-from unicodedata import normalize
 
 import numpy as np
 
 from mfimine.database import ITEM, Database
-from mfimine.formats.assembly import assemble, check_size, is_missing, typed
+from mfimine.formats.assembly import assemble, check_size, is_missing
+from mfimine.formats.evidence import check_padding, head_length
 from mfimine.formats.numbering import Numbering
 from mfimine.formats.options import Options
-from mfimine.kernels.csr import starts_of, take_rows
+from mfimine.kernels.csr import starts_of
 from mfimine.kernels.jit import Array
 
 BATCH_ROWS = 1 << 10
@@ -32,42 +32,26 @@ def read_rows(rows: Any, options: Options) -> Database:
         )
     check_size(len(rows) if isinstance(rows, Sized) else 0, "rows")
     starts, codes, labels = encode_rows(rows)
-    flags = len(labels) == 2 and all(isinstance(label, bool | np.bool) for label in labels)
-    if flags and options.format is None and np.diff(starts).min() > 2:
-        raise ValueError("These rows hold only True and False. Give --format onehot or basket.")
     if absent := set(options.missing):
         labels = [None if label in absent else label for label in labels]
+    widths = np.diff(starts)
+    if options.format is None and len(widths) and widths.max() == widths.min() > 2:
+        _check_grid(codes.reshape(len(widths), -1), labels)
     return assemble(starts, codes, labels, "rows")
 
 
-def split_items(database: Database, separator: str, missing: Sequence[str]) -> Database:
-    """The database in which each label stands for the items that it lists."""
-    absent = {"", *missing}
-    return _replace_items(
-        database,
-        (
-            [part for part in map(str.strip, str(label).split(separator)) if part not in absent]
-            for label in database.labels.tolist()
-        ),
-    )
+def _check_grid(codes: Array, labels: Any) -> None:
+    """Refuse equally long rows that are one-hot flags, or that a word pads."""
+    if len(labels) == 2 and set(labels) == {0, 1}:
+        if len(codes) > 3 or all(isinstance(label, bool | np.bool) for label in labels):
+            raise ValueError("These rows hold only flags. Give --format onehot or basket.")
+    elif isinstance(labels, list):
+        head = codes[: head_length(codes.shape[1])].tolist()
+        check_padding([[_word(labels[code]) for code in row] for row in head])
 
 
-def unite_spellings(database: Database) -> Database:
-    """Make one item of labels that differ only in how an accent or a space is encoded."""
-    labels = database.labels.tolist() if database.labels.dtype == object else []
-    if all(str(label).isascii() for label in labels):
-        return database
-    plain = [normalize("NFC", str(label)).replace("\N{NO-BREAK SPACE}", " ") for label in labels]
-    if len(uses := Counter(plain)) == len(labels):
-        return database
-    united = (text if uses[text] > 1 else label for label, text in zip(labels, plain, strict=True))
-    return _replace_items(database, ([label] for label in united))
-
-
-def _replace_items(database: Database, replacements: Iterable[list[str]]) -> Database:
-    starts, codes, labels = encode_rows(replacements)
-    starts, codes = take_rows(starts, codes, database.items)
-    return assemble(starts[database.starts], codes, typed(labels), database.layout)
+def _word(label: Hashable) -> str:
+    return label or "''" if isinstance(label, str) else ""
 
 
 def encode_rows(rows: Iterable[Any]) -> tuple[Array, Array, Any]:

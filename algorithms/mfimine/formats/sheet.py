@@ -9,10 +9,13 @@ from functools import cached_property
 from itertools import islice
 from typing import Any
 
+from mfimine.formats.evidence import ENOUGH_ROWS, HEAD_ROWS, head_length, unpadded
 from mfimine.formats.options import SEPARATORS, Options
+from mfimine.formats.separator import find_separator
 from mfimine.formats.source import Text
 
-HEAD_ROWS, HEAD_FIELDS = 1000, 50_000
+_BOM, _END_OF_FILE = "\N{BYTE ORDER MARK}\N{SUBSTITUTE}"
+_MARKED = re.compile(rf'^{_BOM}("?)(.*)\1$')  # the mark hides a quote from the parser
 _DECLARATION = re.compile(rb'"?sep=([^\r\n])"?[,;\t]*[\r\n]', re.IGNORECASE)  # Excel's
 _BLOCK_BYTES, _COLUMN_BYTES, _MOST_BLOCK_BYTES = 1 << 20, 1 << 14, 1 << 26
 
@@ -28,16 +31,19 @@ class Sheet:
         separator = options.separator
         if declared := _DECLARATION.match(text.data, text.start):
             separator, text = separator or declared[1].decode(), text.skip(1)
-        separator = separator or find_separator(text) or _lone_separator(text)
+        separator = separator or find_separator(text)
         return cls(text, separator, frozenset(["", *options.missing]))
 
     def describe(self, layout: str) -> str:
         names = {separator: name for name, separator in SEPARATORS.items()}
         return f"{names.get(self.separator, repr(self.separator))}-separated {layout}"
 
-    def clean(self, field: str) -> str:
-        """A field without the spaces around it, or "" if it is missing."""
-        return "" if field.strip() in self.missing else field.strip()
+    def clean(self, fields: list[str]) -> list[str]:
+        """The fields without the spaces around them, and "" for those that are missing."""
+        fields = stripped(fields)
+        if len(self.missing) == 1:
+            return fields
+        return ["" if field in self.missing else field for field in fields]
 
     def rows(self) -> Iterator[list[str]]:
         """Every row as it stands, blank ones too."""
@@ -48,31 +54,27 @@ class Sheet:
 
     def filled_rows(self) -> Iterator[tuple[int, list[str]]]:
         """The line number and the clean fields of each row that is not blank."""
-        for line, row in self._numbered():
-            if "".join(row).strip():
-                fields = list(map(str.strip, row))
-                plain = len(self.missing) == 1 or self.missing.isdisjoint(fields)
-                yield line, fields if plain else list(map(self.clean, fields))
+        return ((line, self.clean(row)) for line, row in self._numbered() if not is_blank(row))
 
     @cached_property
     def head(self) -> list[list[str]]:
-        """The first of the filled rows."""
+        """The first of the filled rows, without any header that a joined file repeats."""
         rows, fields = [], 0
         for _, row in self.filled_rows():
             rows.append(row)
             fields += len(row)
-            if len(rows) == HEAD_ROWS or (fields > HEAD_FIELDS and len(rows) > 20):
+            if len(rows) >= head_length(fields // len(rows)):
                 break
-        return rows
+        others = [row for row in rows if row != rows[0]]
+        rare = len(others) >= ENOUGH_ROWS * (len(rows) - len(others) - 1)
+        return rows[:1] + others if rare else rows
 
     def from_line(self, line: int) -> "Sheet":
         lines = line - self.text.line_number(self.text.start)
         return Sheet(self.text.skip(lines), self.separator, self.missing) if lines else self
 
-    def blocks(self, wanted: Sequence[int]) -> Iterator[list[Any]]:
-        """The wanted columns as Arrow strings, some rows at a time, from the first filled row on.
-
-        The caller checks that they are UTF-8.
+    def blocks(self, wanted: Sequence[int], header: bool) -> Iterator[list[Any]]:
+        """The wanted columns as Arrow strings, some rows at a time. They may not be UTF-8.
 
         Raises:
             ArrowInvalid: The file is not regular, and needs `blocks_by_row`.
@@ -84,7 +86,7 @@ class Sheet:
         data, names = sheet.text.data, [str(k) for k in range(len(self.head[0]))]
         # Arrow does not see a quote that comes after a space.
         spaced = (
-            self._has_quotes
+            self.has_quotes
             and self.text.count(b' "', 0, len(data))
             and re.search(b'%b +"' % re.escape(self.separator).encode(), data)
         )
@@ -97,22 +99,26 @@ class Sheet:
             arrow_csv.ReadOptions(
                 column_names=names, block_size=block_bytes, use_threads=pa.cpu_count() > 1
             ),
-            arrow_csv.ParseOptions(delimiter=self.separator, newlines_in_values=self._has_quotes),
+            arrow_csv.ParseOptions(
+                delimiter=self.separator,
+                quote_char=self.has_quotes and '"',
+                newlines_in_values=self.has_quotes,
+            ),
             arrow_csv.ConvertOptions(
                 include_columns=[names[k] for k in wanted],
                 column_types=dict.fromkeys(names, pa.large_string()),
                 check_utf8=False,  # it is quicker to check only the distinct values
             ),
         ):
+            yield (block[1:] if header and not rows else block).columns
             rows += len(block)
-            yield block.columns
         sheet._check_quotes(rows)
 
-    def blocks_by_row(self, wanted: Sequence[int]) -> Iterator[list[Any]]:
+    def blocks_by_row(self, wanted: Sequence[int], header: bool) -> Iterator[list[Any]]:
         """The slow way, which forgives blank fields at a row's end and can name a bad line."""
         import pyarrow as pa
 
-        rows = self._from_first_row()._even_rows()
+        rows = islice(self._from_first_row()._even_rows(), header, None)
         while block := list(islice(rows, HEAD_ROWS)):
             columns = list(zip(*block, strict=False))
             yield [pa.array(columns[k], pa.large_string()) for k in wanted]
@@ -129,7 +135,7 @@ class Sheet:
                 yield row
             elif least <= len(row) and not "".join(row[width:]).strip():
                 yield row + [""] * (width - len(row))
-            elif "".join(row).strip():
+            elif not is_blank(row):
                 raise ValueError(
                     f"Line {line} has {len(row)} fields, but the first row has {width}. Mend it, "
                     "skip a title with --skip-rows, or read rows of items with --format basket."
@@ -150,48 +156,24 @@ class Sheet:
             ) from None
 
     @cached_property
-    def _has_quotes(self) -> bool:
+    def has_quotes(self) -> bool:
         return self.text.data.find(b'"', self.text.start) >= 0
 
     def _check_quotes(self, rows: int) -> None:
         """Refuse a stray quote, which swallows lines. Only a wrong count calls for the check."""
-        if self._has_quotes:
+        if self.has_quotes:
             text = self.text
             lines = text.line_number(len(text.data) - 1) - text.line_number(text.start) + 1
             if rows != lines or text.count(b'"', text.start, len(text.data)) % 2:
                 deque(self._numbered(strict=True), maxlen=0)
 
 
-def unpadded(row: list[str]) -> list[str]:
-    """A clean row without the empty fields at its end."""
-    end = len(row)
-    while end and not row[end - 1]:
-        end -= 1
-    return row[:end]
+def stripped(fields: list[str]) -> list[str]:
+    """Without spaces around them, nor the marks of a file's start and end that joining leaves."""
+    if _BOM in (whole := "".join(fields)) or _END_OF_FILE in whole:
+        fields = [_MARKED.sub(r"\2", field).rstrip(_END_OF_FILE) for field in fields]
+    return list(map(str.strip, fields))
 
 
-def find_separator(text: Text) -> str | None:
-    """The one of tab, semicolon, comma and pipe that splits the most lines, outside quotes."""
-    lines = re.sub(r'(?m)(^|[\t;,|]) *"[^"]*"', r"\1_", "\n".join(text.sample)).split("\n")
-    counts = {mark: [line.count(mark) for line in lines] for mark in "\t;,|"}
-    reach = {mark: len(lines) - each.count(0) for mark, each in counts.items()}
-    best = max(reach, key=reach.__getitem__)
-    if not reach[best]:
-        return None
-    rivals = [mark for mark in reach if reach[mark] > reach[best] / 2]
-    regular = [mark for mark in rivals if len(set(counts[mark])) == 1]
-    if best == "\t" or len(rivals) == 1:
-        return best
-    if len(regular) == 1:
-        return regular[0]
-    raise ValueError(
-        f"Either {rivals[0]!r} or {rivals[1]!r} could separate the fields. Give --separator."
-    )
-
-
-def _lone_separator(text: Text) -> str:
-    """The separator of a file whose first lines hold none of the usual ones."""
-    if any(" " in re.sub('"[^"]*"', "", line) for line in text.sample) and text.suffix != ".csv":
-        return " "
-    later = [mark for mark in "\t;,|" if mark not in "".join(text.sample)]
-    return next((mark for mark in later if text.data.find(mark.encode(), text.start) >= 0), ",")
+def is_blank(row: list[str]) -> bool:
+    return not "".join(row).strip().strip(_BOM + _END_OF_FILE)

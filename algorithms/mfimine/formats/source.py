@@ -23,7 +23,7 @@ MAPPED_BYTES = 1 << 24  # a larger file is mapped into memory, not copied
 SAMPLE_BYTES = 1 << 16
 SAMPLE_LINES = 30
 _COUNTING_BYTES = 1 << 18
-LINE_END = re.compile(rb"\r\n?|\n|\Z")
+_LINE_END = re.compile(rb"\r\n?|\n")
 _PACKERS = {
     "gzip": rb"\x1f\x8b",
     "bz2": rb"BZh[1-9](1AY&SY|\x17rE8P)",
@@ -76,7 +76,7 @@ class Text:
 
     def line_end(self, position: int) -> int:
         """Where the line after the one that holds `position` starts."""
-        found = LINE_END.search(self.data, position)
+        found = _LINE_END.search(self.data, position)
         return found.end() if found else len(self.data)
 
     def line_number(self, position: int) -> int:

@@ -1,13 +1,15 @@
 """SPMF files: FIMI's rows, with comments and `@ITEM=number=name` lines."""
 
 import re
+from collections import Counter
+from itertools import islice
 
 from mfimine.database import Database
 from mfimine.formats.assembly import assemble, typed
 from mfimine.formats.fimi import parse_numbers
 from mfimine.formats.source import Text
 
-_NAMING = re.compile(rb"@(?i:ITEM)[ \t]*=[ \t]*(?:(-?[0-9]{1,19})[ \t]*=([^\r\n]*))?")
+_NAMING = re.compile(rb"[\r\n][ \t]*@(?i:ITEM)[ \t]*=[ \t]*(?:(-?[0-9]{1,19})[ \t]*=([^\r\n]*))?")
 
 
 def read_spmf(text: Text) -> Database:
@@ -15,22 +17,22 @@ def read_spmf(text: Text) -> Database:
     names = _item_names(text)
     if not names:
         return assemble(starts, codes, numbers, "spmf")
-    labels = [names.get(number, str(number)) for number in numbers.tolist()]
-    number_of: dict[str, int] = {}
-    for number, label in zip(numbers.tolist(), labels, strict=True):
-        if number_of.setdefault(label, number) != number:
-            raise ValueError(f"Items {number_of[label]} and {number} are both named {label!r}.")
+    labels = [names.get(number) or str(number) for number in numbers.tolist()]
+    if len(set(labels)) < len(labels):
+        [(label, _)] = Counter(labels).most_common(1)
+        first, second = numbers[[each == label for each in labels]][:2]
+        raise ValueError(f"Items {first} and {second} are both named {label!r}.")
     return assemble(starts, codes, typed(labels), "spmf with item names")
 
 
 def _item_names(text: Text) -> dict[int, str]:
+    end = text.line_end(max(text.start, text.data.rfind(b"@")))
+    lines = b"\n" + text.data[text.start : end]
     names: dict[int, str] = {}
-    for naming in _NAMING.finditer(text.data, text.start):
-        before = text.data[max(text.start, naming.start() - 80) : naming.start()].rstrip(b" \t")
-        if before and not before.endswith((b"\n", b"\r")):
-            continue  # inside a comment
-        name = (naming[2] or b"").decode().strip()
-        if not name or names.setdefault(int(naming[1]), name) != name:
-            line = text.line_number(naming.start())
+    for k, (number, spelling) in enumerate(_NAMING.findall(lines)):
+        name = spelling.decode().strip()
+        if not name or names.setdefault(int(number), name) != name:
+            [naming] = islice(_NAMING.finditer(lines), k, k + 1)
+            line = text.line_number(text.start + naming.start())
             raise ValueError(f"Line {line}: expected @ITEM=number=name, once for each number.")
     return names

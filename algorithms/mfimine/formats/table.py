@@ -7,6 +7,7 @@ import numpy as np
 from mfimine.database import ITEM, Database
 from mfimine.formats.assembly import assemble, check_size
 from mfimine.formats.columns import Column, check_distinct, listing, without
+from mfimine.formats.evidence import ENOUGH_ROWS
 
 
 def read_table(columns: Sequence[Column], n_rows: int) -> Database:
@@ -17,7 +18,7 @@ def read_table(columns: Sequence[Column], n_rows: int) -> Database:
     labels: list[str | None] = []
     for position, column in enumerate(columns):
         codes[position] = column.codes + (len(labels) + 1)
-        labels += [None, *(f"{column.name}={value}" for value in column.values.tolist())]
+        labels += [None, *(f"{column.name}={value}" for value in column.values)]
     check_distinct([label for label in labels if label])
     starts = np.arange(n_rows + 1, dtype=np.int64) * len(columns)
     return assemble(starts, codes.T.ravel(), labels, "table" + without(identifiers))
@@ -25,13 +26,18 @@ def read_table(columns: Sequence[Column], n_rows: int) -> Database:
 
 def first_row_is_header(columns: Sequence[Column]) -> bool:
     """Given columns that include the first row: it is data if its values recur below."""
+    if not len(columns[0].codes):
+        return True
     telling = [column for column in columns if not column.is_unique() and column.codes[0] >= 0]
-    recurring = [column for column in telling if (column.codes[1:] == 0).any()]
+    below = np.logical_or.reduce([column.codes != column.codes[0] for column in columns])
+    if (len(below) - below.sum() - 1) * ENOUGH_ROWS > below.sum():  # too many for joined files
+        below[1:] = True
+    recurring = [column for column in telling if (column.codes[below] == 0).any()]
     if len(recurring) <= len(telling) // 10:
         return True
     if len(recurring) > len(telling) / 2:
         return False
-    values = [column.values[:1].tolist()[0] for column in recurring]
+    values = [column.values[0] for column in recurring]
     raise ValueError(
         f"The first row could be a header or data: of its values, only {listing(values)} "
         "recur below. Give --header or --no-header."

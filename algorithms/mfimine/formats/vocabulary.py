@@ -1,13 +1,14 @@
-"""Dense codes for Arrow strings, a block at a time. Arrow's own hashing is several times slower.
+"""Dense codes for UTF-8 strings, a block at a time. Arrow's own hashing is several times slower.
 
-Each string becomes a 64-bit key for a `Numbering`. A short string or a run of digits is its own
-key. Any other has a hash, which is negative, and is compared with the first that had this hash.
+Each string becomes a 64-bit key for a `Numbering`. A short string is its own key, and so is a
+number after the stem of the first string, such as "ORD-" or nothing. Any other has a hash, which is
+negative, and is compared with the first that had this hash.
 """
 
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
 
 from mfimine.formats.numbering import Numbering
 from mfimine.formats.prefetch import AHEAD, CACHED, prefetch
@@ -15,7 +16,8 @@ from mfimine.kernels.bits import at
 from mfimine.kernels.jit import Array, kernel, step
 
 _WORD = 8  # bytes; every text ends with this many spare ones, so that it can be read by words
-_ZERO, _NINE = b"09"
+_SPARE = np.zeros(_WORD, np.uint8)
+_SPACE, _ZERO, _NINE, _LAST_ASCII = b" 09\x7f"
 _MULTIPLIER, _GROWTH = 0xD6E8FEB86659FD93, 0x5851F42D4C957F2E  # odd, and even
 
 
@@ -23,26 +25,38 @@ class Vocabulary:
     """Gives each distinct string the next code, from 0."""
 
     _count: int
+    _stem: Array
     _starts: Array  # string `c` is `_text[_starts[c]:_starts[c + 1]]`
     _text: Array
 
     def __init__(self) -> None:
         self._start(_MULTIPLIER)
 
-    @property
-    def strings(self) -> Any:
-        """The string behind each code."""
-        buffers = map(pa.py_buffer, (self._starts, self._text))
-        return pa.LargeStringArray.from_buffers(self._count, *buffers)
+    def __len__(self) -> int:
+        return self._count
 
-    def encode(self, strings: Any) -> Array:
-        """The int32 codes of an array of large strings with no nulls."""
-        _, offsets, data = strings.buffers()
-        starts = np.frombuffer(offsets, np.int64, len(strings) + 1, 8 * strings.offset)
-        text = np.concatenate([np.frombuffer(data, np.uint8, starts[-1]), np.zeros(_WORD, "u1")])
+    def tolist(self) -> list[str]:
+        """The string behind each code."""
+        starts, text = self._known()
+        data = text.tobytes()
+        return [data[start:end].decode() for start, end in pairwise(starts.tolist())]
+
+    def is_trimmed_ascii(self) -> bool:
+        """Whether the strings are ASCII, and none is empty or has space around it."""
+        starts, text = self._known()
+        if not np.diff(starts).all() or text.max(initial=0) > _LAST_ASCII:
+            return False
+        return bool((text[starts[:-1]] > _SPACE).all() and (text[starts[1:] - 1] > _SPACE).all())
+
+    def encode(self, starts: Array, text: Array) -> Array:
+        """The int32 code of each `text[starts[k]:starts[k + 1]]`."""
+        starts, text = starts.view(), np.concatenate([text[: starts[-1]], _SPARE])
         starts.flags.writeable = False  # one compiled signature
-        keys = np.empty(len(strings), np.int64)
-        _make_keys(starts, text, np.uint64(self._multiplier), keys)
+        if len(starts) > 1 and not self._count:
+            first = text[starts[0] : starts[1]]
+            self._stem = first[: len(first.tobytes().rstrip(b"0123456789"))].copy()
+        keys = np.empty(len(starts) - 1, np.int64)
+        _make_keys(starts, text, self._stem, np.uint64(self._multiplier), keys)
         codes = self._numbering.encode(keys).view(np.int32)
         count = len(self._numbering.numbers)
         self._text = with_room(self._text, self._starts[self._count] + len(text))
@@ -50,14 +64,18 @@ class Vocabulary:
         if _store_or_compare(starts, text, keys, codes, self._starts, self._text, self._count):
             self._count = count
             return codes
-        known = self.strings  # two strings share a hash, so start again with another function
+        known = self._known()  # two strings share a hash, so start again with another function
         self._start((self._multiplier + _GROWTH) % 2**64)
-        self.encode(known)
-        return self.encode(strings)
+        self.encode(*known)
+        return self.encode(starts, text)
+
+    def _known(self) -> tuple[Array, Array]:
+        return self._starts[: self._count + 1], self._text[: self._starts[self._count]]
 
     def _start(self, multiplier: int) -> None:
         self._multiplier, self._numbering = multiplier, Numbering(capacity=16)
         self._count, self._starts, self._text = 0, np.zeros(1, np.int64), np.empty(0, np.uint8)
+        self._stem = self._text
 
 
 def with_room(array: Array, size: int) -> Array:
@@ -100,20 +118,29 @@ def _number(text: Array, start: int, end: int) -> int:
 
 
 @step
+def _starts_with(text: Array, start: int, stem: Array) -> bool:
+    same = True
+    for k in range(len(stem)):
+        same &= text[at(start + k)] == stem[k]
+    return same
+
+
+@step
 def _mix(word: Any, multiplier: Any) -> Any:
     product = word * multiplier
     return product ^ product >> np.uint64(32)
 
 
 @kernel
-def _make_keys(starts: Array, text: Array, multiplier: Any, keys: Array) -> None:
+def _make_keys(starts: Array, text: Array, stem: Array, multiplier: Any, keys: Array) -> None:
     for k in range(len(keys)):
         start, end = starts[k], starts[k + 1]
         key = np.uint64(end - start)
-        number = _number(text, start, end)
-        if number >= 0:
-            padded = end - start > 1 and text[at(start)] == _ZERO  # 007 is not 7
-            keys[k] = number | (end - start | 64) << 56 if padded else number
+        digits = start + len(stem)
+        number = _number(text, digits, end)
+        if number >= 0 and _starts_with(text, start, stem):
+            padded = end - digits > 1 and text[at(digits)] == _ZERO  # 007 is not 7
+            keys[k] = number | (end - digits | 64) << 56 if padded else number
         elif end - start < _WORD:
             mask = (np.uint64(1) << np.uint64(8) * key) - np.uint64(1)
             keys[k] = _word(text, start) & mask | (key + np.uint64(1)) << np.uint64(56)

@@ -24,7 +24,7 @@ def _zstandard(file: IO[bytes]) -> Any:
 COMPRESSORS: dict[str, Callable[[IO[bytes]], Any]] = {
     ".gz": lambda file: gzip.GzipFile("", "wb", compresslevel=4, fileobj=file, mtime=0),
     ".bz2": lambda file: bz2.BZ2File(file, "wb", compresslevel=1),
-    ".xz": lambda file: lzma.LZMAFile(file, "wb", preset=1),
+    ".xz": lambda file: lzma.LZMAFile(file, "wb", preset=1),  # noqa: SIM115
     ".zst": _zstandard,
 }
 

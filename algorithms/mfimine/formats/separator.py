@@ -1,0 +1,37 @@
+"""Which character parts the fields of a delimited text."""
+
+import re
+
+from mfimine.formats.source import Text
+
+_MARKS = "\t;,|"
+
+
+def find_separator(text: Text) -> str:
+    """The one of tab, semicolon, comma and pipe that splits the most lines, outside quotes."""
+    sample = "\n".join(text.sample)
+    if '"' in sample:
+        sample = re.sub(r'(?m)(^|[\t;,|]) *"[^"]*"', r"\1_", sample)
+    lines = sample.split("\n")
+    counts = {mark: [line.count(mark) for line in lines] for mark in _MARKS}
+    reach = {mark: len(lines) - each.count(0) for mark, each in counts.items()}
+    best = max(reach, key=reach.__getitem__)
+    if not reach[best]:
+        return _lone_separator(text)
+    rivals = [mark for mark in reach if reach[mark] > reach[best] / 2]
+    regular = [mark for mark in rivals if len(set(counts[mark])) == 1]
+    if best == "\t" or len(rivals) == 1:
+        return best
+    if len(regular) == 1:
+        return regular[0]
+    raise ValueError(
+        f"Either {rivals[0]!r} or {rivals[1]!r} could separate the fields. Give --separator."
+    )
+
+
+def _lone_separator(text: Text) -> str:
+    """The separator of a file whose first lines hold none of the usual ones."""
+    if any(" " in re.sub('"[^"]*"', "", line) for line in text.sample) and text.suffix != ".csv":
+        return " "
+    later = [mark for mark in _MARKS if mark not in "".join(text.sample)]
+    return next((mark for mark in later if text.data.find(mark.encode(), text.start) >= 0), ",")
