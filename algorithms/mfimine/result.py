@@ -73,7 +73,7 @@ class Result:
         return self.database.rows_containing(items)
 
     def write(self, file: Destination, to: str | None = None) -> None:
-        """Save as `fimi`, `spmf`, `csv` or `jsonl`; by default, as the file's extension says."""
+        """Save as `fimi`, `spmf`, `csv`, `excel` or `jsonl`; by default, as the extension says."""
         write(self.batches, self.database, file, to, self._source)
 
     def __repr__(self) -> str:

@@ -56,6 +56,15 @@ def test_every_shared_case(cli, shared):
         assert sorted([line["items"], line["count"]] for line in lines) == sorted(case["expect"])
 
 
+def test_notes_on_labels_that_may_surprise(cli):
+    Path("rows.csv").write_text("crème,NaN\ncrème\n", "utf-8")
+    run = cli("mine", "rows.csv", "--min-count=1", "-o", "out.csv")
+    assert "--missing NaN" in run.err
+    assert "--to excel" in run.err
+    run = cli("mine", "rows.csv", "--min-count=1", "-o", "out.csv", "--to=excel", "--missing=NaN")
+    assert run.err.count("\n") == 1
+
+
 def test_input_options_reach_the_reader(cli):
     Path("sales.csv").write_text("Sales\nwho;what\n1;tea\n1;NA\n1;007\n2;tea\n2;007\n2;NA\n3;jam\n")
     options = "--skip-rows 1 --transaction-column who --item-column what --missing NA"

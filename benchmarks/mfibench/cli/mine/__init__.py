@@ -5,12 +5,7 @@ import signal
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import (
-    contextmanager,
-    nullcontext,
-    redirect_stdout,
-    suppress,
-)
+from contextlib import nullcontext
 from dataclasses import asdict
 from decimal import Decimal, InvalidOperation
 from pathlib import Path
@@ -19,10 +14,11 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 import mfimine
+from mfibench.cli.mine.arguments import bytes_of, labels_of, path_of, threshold_of
+from mfibench.cli.mine.console import describe, note, quiet_after_head, running
 from mfibench.cli.scheduler import connect
 
-PROGRESS_SECONDS = 0.25
-STDIN, STDOUT = 0, 1
+STDIN = 0
 
 
 def _panel(title: str) -> Callable[..., Any]:
@@ -63,20 +59,20 @@ def command(
     missing: Annotated[Texts, _input("A value that is no item. Repeatable.", metavar="V")] = None,
     null_values: Annotated[bool, _input("Take empty one-hot cells as 0.", "--null-values")] = False,
     output: Annotated[Path | None, _output("Write to this file.", "-o", "--output")] = None,
-    to: Annotated[Text, _output("fimi, spmf, csv or jsonl. By default, by extension.")] = None,
+    to: Annotated[Text, _output("fimi, spmf, csv, excel or jsonl; or by extension.")] = None,
     count: Annotated[bool, _output("Print only the number of itemsets.", "--count")] = False,
     stats: Annotated[bool, _output("Print times and counters afterwards.", "--stats")] = False,
 ) -> None:
     """Find the maximal frequent itemsets of one dataset."""
-    support = _threshold(min_support, min_count)
+    support = threshold_of(min_support, min_count)
     mfimine.find_algorithm(algorithm)  # this and the next checks come before a slow load
     if output == Path("-"):
         output = None
     if count and (output or to):
         raise ValueError("--count prints only a number, so it takes neither -o nor --to.")
     destination = output or sys.stdout.buffer
-    to, memory = mfimine.output_format(destination, to), _bytes(max_memory)
-    path = None if data == "-" else _path(data)
+    to, memory = mfimine.output_format(destination, to), bytes_of(max_memory)
+    path = None if data == "-" else path_of(data)
 
     started = time.perf_counter()
     database = mfimine.load(
@@ -94,11 +90,11 @@ def command(
         null_values=null_values,
     )
     loaded = time.perf_counter()
-    _note(f"Read {database.layout}: {len(database):,} rows, {database.n_items:,} items.")
+    describe(database, saves_csv=bool(output) and to == "csv")
 
     prints_itemsets = not (count or output) and sys.stdout.isatty()
     cluster = nullcontext() if scheduler is None else connect(scheduler)
-    with cluster as client, _running(quiet=prints_itemsets) as progress:
+    with cluster as client, running(quiet=prints_itemsets) as progress:
         search = mfimine.Search(
             database,
             support,
@@ -108,7 +104,7 @@ def command(
             client=client,
             min_length=min_length,
             max_length=max_length,
-            containing=_labels(containing or [], database),
+            containing=labels_of(containing or [], database),
             limit=limit,
             max_memory=memory,
             progress=progress,
@@ -116,98 +112,14 @@ def command(
         if count:
             found = search.count()
         else:
-            with nullcontext() if output else _quiet_after_head():
+            with nullcontext() if output else quiet_after_head():
                 found = mfimine.write(search.batches(), database, destination, to, path or STDIN)
     if count:
         print(found)
     if search.truncated:
-        _note(f"Stopped at --limit {limit}; there are more itemsets.")
+        note(f"Stopped at --limit {limit}; there are more itemsets.")
     if stats:
         seconds = {"load_seconds": loaded - started, "mine_seconds": time.perf_counter() - loaded}
         facts = {"algorithm": algorithm, "min_count": search.min_count, "itemsets": found}
         facts |= asdict(search.stats) | {name: f"{value:.3f}" for name, value in seconds.items()}
-        _note("\n".join(f"{name}: {value}" for name, value in facts.items() if value is not None))
-
-
-def _note(text: str) -> None:
-    print(text, file=sys.stderr)
-
-
-def _threshold(min_support: str | None, min_count: int | None) -> Decimal | None:
-    if (min_support is None) == (min_count is None):
-        raise ValueError("Give exactly one of --min-support (0.05 or 5%) and --min-count (rows).")
-    if min_support is None:
-        return None
-    with suppress(InvalidOperation):
-        number = min_support.strip().removesuffix("%")
-        support = Decimal(number) / (100 if "%" in min_support else 1)
-        if 0 < support <= 1:
-            return support
-    raise ValueError(
-        f"--min-support takes a share of the rows, above 0 and at most 1 or 100%, not "
-        f"{min_support}. For a number of rows, use --min-count."
-    )
-
-
-def _bytes(size: str | None) -> int | None:
-    if size is None:
-        return None
-    from mfibench.studies import Limits
-
-    try:
-        return int(Limits.model_validate({"max_memory": size}).max_memory)
-    except ValueError:
-        raise ValueError(f"--max-memory takes a size from 1MB, such as 2GB, not {size}.") from None
-
-
-def _path(data: str) -> Path:
-    if (path := Path(data).expanduser()).exists() and not path.is_dir():
-        return path
-    from mfibench import datasets
-
-    try:
-        name = datasets.find_dataset(data)
-    except ValueError:
-        raise FileNotFoundError(
-            f"{data} is neither a file nor a dataset ({', '.join(datasets.CATALOGUE)})."
-        ) from None
-    return datasets.fetch(name)
-
-
-def _labels(texts: list[str], database: mfimine.Database) -> list[Any]:
-    """The labels that are written as `texts`."""
-    known = {str(label): label for label in database.labels.tolist()} if texts else {}
-    for text in texts:
-        if text not in known:
-            _note(f"No row holds {text!r}, so no itemset does.")
-    return [known.get(text, text) for text in texts]
-
-
-@contextmanager
-def _running(quiet: bool) -> Iterator[Callable[[int], None] | None]:
-    """Show progress on a terminal, and tidy up after `kill` as after Ctrl-C."""
-    started = shown = time.monotonic()
-
-    def progress(found: int) -> None:
-        nonlocal shown
-        if time.monotonic() - shown > PROGRESS_SECONDS:
-            shown = time.monotonic()
-            print(f"\r{found:,} itemsets in {shown - started:.0f} s", end="", file=sys.stderr)
-
-    handler = signal.signal(signal.SIGTERM, signal.default_int_handler)
-    try:
-        with redirect_stdout(sys.stderr):  # what a plug-in prints is not part of the answer
-            yield progress if sys.stderr.isatty() and not quiet else None
-    finally:
-        signal.signal(signal.SIGTERM, handler)
-        if shown != started:
-            print("\r\033[K", end="", file=sys.stderr)
-
-
-@contextmanager
-def _quiet_after_head() -> Iterator[None]:
-    try:
-        yield
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), STDOUT)  # or the flush at exit would complain
-        sys.exit(0)
+        note("\n".join(f"{name}: {value}" for name, value in facts.items() if value is not None))

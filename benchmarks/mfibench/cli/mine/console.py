@@ -1,0 +1,58 @@
+"""What `mfibench mine` shows besides the itemsets, and how it ends when it is cut short."""
+
+import os
+import signal
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, redirect_stdout
+
+import mfimine
+
+PROGRESS_SECONDS = 0.25
+STDOUT = 1
+_LIKE_NO_VALUE = {"NA", "N/A", "#N/A", "NaN", "nan", "NULL", "null", "None"}
+
+
+def note(text: str) -> None:
+    print(text, file=sys.stderr)
+
+
+def describe(database: mfimine.Database, saves_csv: bool) -> None:
+    """Say what was read, and what in its labels may surprise."""
+    note(f"Read {database.layout}: {len(database):,} rows, {database.n_items:,} items.")
+    texts = list(map(str, database.labels)) if database.labels.dtype == object else []
+    for text in sorted(_LIKE_NO_VALUE.intersection(texts)):
+        note(f"{text} is an item. If it stands for no value, give --missing {text}.")
+    if saves_csv and not all(map(str.isascii, texts)):
+        note("To open this file in a spreadsheet, give --to excel, which marks it as UTF-8.")
+
+
+@contextmanager
+def running(quiet: bool) -> Iterator[Callable[[int], None] | None]:
+    """Show progress on a terminal, and tidy up after `kill` as after Ctrl-C."""
+    started = shown = time.monotonic()
+
+    def progress(found: int) -> None:
+        nonlocal shown
+        if time.monotonic() - shown > PROGRESS_SECONDS:
+            shown = time.monotonic()
+            print(f"\r{found:,} itemsets in {shown - started:.0f} s", end="", file=sys.stderr)
+
+    handler = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        with redirect_stdout(sys.stderr):  # what a plug-in prints is not part of the answer
+            yield progress if sys.stderr.isatty() and not quiet else None
+    finally:
+        signal.signal(signal.SIGTERM, handler)
+        if shown != started:
+            print("\r\033[K", end="", file=sys.stderr)
+
+
+@contextmanager
+def quiet_after_head() -> Iterator[None]:
+    try:
+        yield
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), STDOUT)  # or the flush at exit would complain
+        sys.exit(0)
