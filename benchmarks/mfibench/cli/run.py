@@ -64,7 +64,7 @@ def command(
             driver = Driver(plan, store, runner, commit, started)
             for note in driver.prepare():
                 console.print(note)
-            runner.warm_up(plan.contenders[cell.algorithm] for cell, _ in driver.pending())
+            runner.warm_up(plan.contenders[cell.algorithm] for cell in driver.pending())
             _run(driver)
             rows += [row for row in driver.rows if row.cell in plan.cells]
     _summarise(rows)
@@ -106,8 +106,8 @@ def _run(driver: Driver) -> None:
     ) as progress:
         bar = progress.add_task(name, total=total, completed=total - len(driver.pending()))
 
-        def finished(rows: list[Row]) -> None:
-            done = total - len(driver.pending())
+        def finished(rows: list[Row], left: int) -> None:
+            done = total - left
             progress.update(bar, completed=done)
             console.print(f"[{done}/{total}] {rows[0].cell}: {_outcome(rows)}")
 

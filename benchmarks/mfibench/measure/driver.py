@@ -36,13 +36,14 @@ class Driver:
         yield from bring_up_to_date(self.store, self.plan, self.runner.machines)
         self._store([])
 
-    def run(self, on_finished: Callable[[list[Row]], None]) -> None:
-        """Measure what is missing. `on_finished` gets a cell's rows once it needs no more."""
+    def run(self, on_finished: Callable[[list[Row], int], None]) -> None:
+        """Measure what is missing. `on_finished` gets each cell's rows, and the cells left."""
         results: queue.SimpleQueue[Row | Exception] = queue.SimpleQueue()
         busy: set[tuple[str, float, str]] = set()
+        pending = self.pending()
         while True:
             # A miner's supports run one after another, since a time-out skips the lower ones.
-            for cell, repeat in self.pending():
+            for cell, repeat in pending.items():
                 if len(busy) < self.runner.slots and cell[:3] not in busy:
                     busy.add(cell[:3])
                     arguments = (cell, repeat, results)
@@ -54,10 +55,10 @@ class Driver:
             busy.remove(row.cell[:3])
             self.store.record_machine(row.machine, self.runner.machines[row.machine], self.commit)
             self._store([row])
-            if row.cell not in dict(self.pending()):
-                on_finished(by_cell(self.rows)[row.cell])
+            if row.cell not in (pending := self.pending()):
+                on_finished(by_cell(self.rows)[row.cell], len(pending))
 
-    def pending(self) -> list[tuple[Cell, int]]:
+    def pending(self) -> dict[Cell, int]:
         """Unfinished cells with their next repeats, in the order to run them.
 
         A group's cells take turns, and every second round runs backwards, so that neither a drift
@@ -70,7 +71,7 @@ class Driver:
             if wanted and cell[:2] in self.plan.samples:
                 repeat = 1 + max((row.repeat for row in rows), default=0)
                 waiting.append((group, repeat, place if repeat % 2 else -place, cell))
-        return [(cell, repeat) for _, repeat, _, cell in sorted(waiting)]
+        return {cell: repeat for _, repeat, _, cell in sorted(waiting)}
 
     def _measure(self, cell: Cell, repeat: int, results: queue.SimpleQueue[Any]) -> None:
         plan, sample = self.plan, self.plan.samples[cell[:2]]
@@ -93,7 +94,11 @@ class Driver:
         name = self.plan.study.name
         algorithms = self.store.studies[name].algorithms
         trusted = [key for key, record in algorithms.items() if not record.rival]
-        rows = judged(self.rows + new, trusted)
+        rows = self.rows + new
+        counts = {row.min_count for row in new or rows}  # a new answer bears only on its own point
+        places = [k for k, row in enumerate(rows) if row.min_count in counts]
+        for k, row in zip(places, judged([rows[k] for k in places], trusted), strict=True):
+            rows[k] = row
         self.store.put(name, rows + list(self._skipped(rows)))
 
     def _skipped(self, rows: list[Row]) -> Iterator[Row]:

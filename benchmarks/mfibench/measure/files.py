@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -79,10 +79,22 @@ def rows_as_csv(rows: Iterable[Row]) -> str:
     records = [row.model_dump() for row in rows]
     known = (name for name, field in Row.model_fields.items() if not field.exclude)
     columns = dict.fromkeys(chain(known, *records))
+    return _lines([columns]) + _lines(_fields(records, columns))
+
+
+def with_more_rows(text: str, rows: Iterable[Row]) -> str:
+    """What `rows_as_csv` gave, and then rows that have no columns of their own."""
+    columns = next(csv.reader(io.StringIO(text)))
+    return text + _lines(_fields([row.model_dump() for row in rows], columns))
+
+
+def _fields(records: list[dict[str, Any]], columns: Collection[str]) -> list[list[Any]]:
+    return [[_as_field(record.get(name)) for name in columns] for record in records]
+
+
+def _lines(table: Iterable[Iterable[Any]]) -> str:
     text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(columns)
-    writer.writerows([_as_field(record.get(name)) for name in columns] for record in records)
+    csv.writer(text, lineterminator="\n").writerows(table)
     return text.getvalue()
 
 

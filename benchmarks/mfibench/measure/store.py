@@ -18,6 +18,7 @@ class Store:
         self.folder = folder
         self.environment = files.read_environment(folder)
         self.studies = files.read_studies(folder)
+        self._texts: dict[str, str] = {}  # of each study's rows, as last written
 
     def rows(self, study: str) -> list[Row]:
         return self.studies[study].rows
@@ -39,10 +40,17 @@ class Store:
 
     def put(self, study: str, rows: list[Row]) -> None:
         """Make `rows` the study's rows."""
-        path = self.folder / f"{study}.csv"
-        if rows != self.rows(study) or not path.exists():
-            _replace(path, files.rows_as_csv(rows))
-            self.studies[study].rows = rows
+        path, old = self.folder / f"{study}.csv", self.rows(study)
+        if rows == old and path.exists():
+            return
+        more = rows[len(old) :]
+        # Formatting every row again would soon cost more than measuring the new one.
+        if study in self._texts and rows == old + more and not any(r.model_extra for r in more):
+            text = files.with_more_rows(self._texts[study], more)
+        else:
+            text = files.rows_as_csv(rows)
+        _replace(path, text)
+        self.studies[study].rows, self._texts[study] = rows, text
 
     def supersede(self, study: str, old: list[Row]) -> Path:
         """Move rows to the file that is returned."""
