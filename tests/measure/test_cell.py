@@ -221,3 +221,10 @@ def test_an_edit_to_a_writer_changes_only_the_digest_of_a_whole_process(tmp_path
     (tmp_path / "writers.py").write_text("faster = True")
     assert code_digest(miner) == before[0]
     assert code_digest(whole) != before[1]
+
+
+def test_primed_memory_counts_neither_toward_the_peak_nor_toward_the_limit():
+    cell, limits = Cell("chess", 1, "lcm", 2877), Limits(max_memory="50MB")
+    row = measure_cell(cell, load_dataset("chess"), limits=limits, expected_bytes=100 * MB)
+    assert row.status == "ok"
+    assert row.peak_bytes < 10 * MB

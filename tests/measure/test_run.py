@@ -31,11 +31,12 @@ PLUGIN = "def mine(rows, min_count):\n    return [([1], 1)]\n"
 
 class Harness:
     def __init__(self, folder):
-        self.folder, self.calls = folder, []
+        self.folder, self.calls, self.expected = folder, [], []
         self.outcome = lambda cell, limits: {}
 
-    def measure_cell(self, cell, database, contender, limits):
+    def measure_cell(self, cell, database, contender, limits, expected_bytes):
         self.calls.append((cell.algorithm, cell.min_count))
+        self.expected.append(expected_bytes)
         fields = {"status": "ok", "seconds": 0.5} | self.outcome(cell, limits)
         if fields["status"] == "ok":
             found = mfimine.fingerprint(
@@ -80,6 +81,12 @@ def test_algorithms_take_turns_as_support_falls_and_a_rerun_measures_nothing(run
     assert run() == []
     assert {path: path.read_bytes() for path in before} == before
     assert len(run(repeats=3)) == 6
+
+
+def test_a_repeat_expects_the_miners_peak_so_far_on_that_sample(run):
+    run.outcome = lambda cell, _: {"peak_bytes": 10 - cell.min_count}
+    run(algorithm=["lcm"])
+    assert run.expected == [0, 7, 7, 8, 8, 9]
 
 
 def test_a_long_cell_is_not_repeated(run):

@@ -27,14 +27,15 @@ def measure_cell(
     limits: Limits = DEFAULT_LIMITS,
     core: int | None = None,
     library: Path | None = None,
+    expected_bytes: int = 0,
 ) -> Row:
     """Run `contender`, by default the cell's algorithm, on `database`, the cell's sample.
 
     A failure is a status. The caller checks `Row.answer`. `library` is a folder whose `mfimine`
-    runs in place of the installed one.
+    runs in place of the installed one. `expected_bytes` of memory are primed for it.
     """
     contender = contender or Variant(algorithm=cell.algorithm)
-    with bench(core, library) as place:
+    with bench(core, library, expected_bytes) as place:
         if isinstance(contender, Program):
             found = time_program(place, contender, database, cell.min_count, limits)
         elif contender.whole_process:
@@ -79,6 +80,7 @@ def _time_miner(
 ) -> dict[str, Any]:
     request = variant.model_dump() | limits.model_dump()
     request |= {"min_count": min_count, "setup_seconds": SETUP_SECONDS}
+    request["expected_bytes"] = place.expected_bytes
     (place.folder / "request").write_bytes(pickle.dumps(request))
     snapshot.save(database, place.folder)
     command = [*PYTHON, "mfibench.measure.worker", str(place.folder)]

@@ -14,7 +14,7 @@ from typing import Any
 
 import distributed
 
-from mfibench.measure.cell import code_digest, measure_cell
+from mfibench.measure.cell import code_digest
 from mfibench.measure.isolation import still_wanted
 from mfibench.measure.machine import identity, this_machine
 from mfibench.measure.results import Machine, Row
@@ -147,4 +147,4 @@ def _measure(task: Task, packed: bytes | None) -> Row | None:
     worker = dask.get_worker()
     state = worker.state.tasks[worker.get_current_task()]
     still_wanted.set(lambda: state.state != "cancelled")
-    return measure_cell(task.cell, database, task.contender, task.limits)
+    return task.measure(database)

@@ -75,8 +75,13 @@ class Driver:
 
     def _measure(self, cell: Cell, repeat: int, results: queue.SimpleQueue[Any]) -> None:
         plan, sample = self.plan, self.plan.samples[cell[:2]]
-        code = plan.codes[cell.algorithm]
-        task = Task(cell, plan.contenders[cell.algorithm], plan.limits, code, sample.digest)
+        contender, code = plan.contenders[cell.algorithm], plan.codes[cell.algorithm]
+        peaks = [
+            row.peak_bytes or 0
+            for row in self.rows
+            if row.min_count >= cell.min_count and row.cell[:3] == cell[:3]
+        ]
+        task = Task(cell, contender, plan.limits, code, sample.digest, max(peaks, default=0))
         try:
             row = self.runner.measure(task, sample.database)
         except Exception as error:

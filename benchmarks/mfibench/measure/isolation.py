@@ -61,6 +61,7 @@ class Bench:
     core: int
     folder: Path
     library: Path | None = None  # comes first on the command's Python path
+    expected_bytes: int = 0  # memory to prime just before the clock starts
 
     def run(
         self,
@@ -109,10 +110,12 @@ def environment_with(library: Path) -> dict[str, str]:
 
 
 @contextmanager
-def bench(core: int | None = None, library: Path | None = None) -> Iterator[Bench]:
+def bench(
+    core: int | None = None, library: Path | None = None, expected_bytes: int = 0
+) -> Iterator[Bench]:
     """Use `core`, or else wait for one that no other cell of this user is on."""
     with _claim(core) as claimed, tempfile.TemporaryDirectory(prefix="mfibench-") as folder:
-        yield Bench(claimed, Path(folder), library)
+        yield Bench(claimed, Path(folder), library, expected_bytes)
 
 
 def usable_cores() -> dict[int, str]:

@@ -7,6 +7,8 @@ import platform
 import re
 import subprocess
 import timeit
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache, partial
 from importlib import metadata
 from pathlib import Path
@@ -44,14 +46,20 @@ def identity(machine: Machine) -> str:
     return hashlib.sha256(json.dumps(facts, sort_keys=True).encode()).hexdigest()[:12]
 
 
-def core_clock_ghz(core: int) -> float:
-    """The clock of `core` at this moment. Only the calling thread moves there."""
+@contextmanager
+def on_core(core: int) -> Iterator[None]:
+    """Move the calling thread to `core`, so that its work disturbs no cell on another."""
     allowed = os.sched_getaffinity(0)
     os.sched_setaffinity(0, [core])
     try:
-        return _clock_ghz(tries=5)
+        yield
     finally:
         os.sched_setaffinity(0, allowed)
+
+
+def core_clock_ghz(core: int) -> float:
+    with on_core(core):
+        return _clock_ghz(tries=5)
 
 
 def _clock_ghz(tries: int) -> float:

@@ -1,10 +1,14 @@
-"""The exact peak of this process's resident memory over a stretch of code, on Linux."""
+"""Resident memory on Linux: its exact peak over a stretch of code, and priming it beforehand."""
 
 import ctypes
 import gc
+import mmap
 import re
+from contextlib import suppress
 from pathlib import Path
 from typing import Self
+
+LEAST_PRIMED_BYTES, MOST_PRIMED_BYTES = 1 << 25, 1 << 30
 
 
 class PeakMemory:
@@ -24,6 +28,21 @@ class PeakMemory:
 
     def __exit__(self, *_: object) -> None:
         self.bytes = max(0, status_bytes("VmHWM") - self.baseline)
+
+
+def prime(size: int) -> None:
+    """Touch and free about `size` bytes, which the system then hands out first.
+
+    A virtual machine gives idle memory back to its host within seconds, and touching that again
+    costs several times as much. Whether a run paid for it would depend on the run before.
+    """
+    if size < LEAST_PRIMED_BYTES:  # which would only empty the CPU's caches
+        return
+    pages = min(size, MOST_PRIMED_BYTES) // mmap.PAGESIZE
+    with mmap.mmap(-1, pages * mmap.PAGESIZE, mmap.MAP_PRIVATE) as memory:
+        with suppress(OSError):  # a kernel without huge pages
+            memory.madvise(mmap.MADV_HUGEPAGE)
+        memory[:: mmap.PAGESIZE] = bytes(pages)
 
 
 def status_bytes(field: str, process: int | str = "self") -> int:

@@ -9,6 +9,8 @@ import numpy as np
 
 from mfibench.measure.exchange import StrangeItemError, fimi_text, read_answer
 from mfibench.measure.isolation import PYTHON, SETUP_SECONDS, Bench, Outcome, bench, disturbed
+from mfibench.measure.machine import on_core
+from mfibench.measure.memory import prime
 from mfibench.measure.warm_up import tiny_databases
 from mfibench.studies.schema import Limits, Program
 from mfimine import Database, Fingerprint
@@ -92,6 +94,8 @@ def _run(
         for word in template
     ]
     prints_answer = not any("{out}" in word for word in template)
+    with on_core(place.core):
+        prime(place.expected_bytes)
     outcome = place.run(
         command, limits.timeout, limits.max_memory, stdout=out if prints_answer else None
     )

@@ -22,6 +22,12 @@ class Task(NamedTuple):
     limits: Limits
     code: str
     data: str
+    expected_bytes: int = 0
+
+    def measure(self, database: Database) -> Row:
+        return measure_cell(
+            self.cell, database, self.contender, self.limits, expected_bytes=self.expected_bytes
+        )
 
 
 class Runner(Protocol):
@@ -65,5 +71,4 @@ class Local(Runner):
                     log.warning("%s is ready, after %.0f s.", row.algorithm, row.process_seconds)
 
     def measure(self, task: Task, database: Database) -> Row:
-        row = measure_cell(task.cell, database, task.contender, task.limits)
-        return row.model_copy(update={"machine": self._identity})
+        return task.measure(database).model_copy(update={"machine": self._identity})

@@ -172,7 +172,8 @@ def main() -> None:
     outcome = Supervisor(orders).run()
     if outcome["ending"] == "abandoned":
         shutil.rmtree(orders["folder"], ignore_errors=True)
-    print(json.dumps(outcome), flush=True)
+    with suppress(BrokenPipeError):  # the driver is gone
+        print(json.dumps(outcome), flush=True)
     os._exit(0)
 
 

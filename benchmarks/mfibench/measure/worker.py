@@ -18,7 +18,7 @@ from numba.core import event  # noqa: E402
 
 import mfimine  # noqa: E402
 from mfibench.measure import snapshot, warm_up  # noqa: E402
-from mfibench.measure.memory import PeakMemory  # noqa: E402
+from mfibench.measure.memory import PeakMemory, prime  # noqa: E402
 
 LEAST_WARM_UP_SECONDS = 10
 GRACE_SECONDS = 0.05
@@ -76,6 +76,7 @@ class Worker(event.Listener):  # type: ignore[misc]
         for attempts_left in reversed(range(ATTEMPTS)):
             self.allow(self.request["setup_seconds"])
             preparation = algorithm.prepare(database)
+            prime(self.request["expected_bytes"])
             try:
                 result = self.timed(database, self.stop_if_spoilt if attempts_left else None)
             except _SpoiltError:
