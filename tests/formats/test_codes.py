@@ -6,9 +6,8 @@ from mfimine.formats.numbering import Numbering
 from mfimine.formats.vocabulary import Vocabulary
 
 TEXTS = st.text("019", max_size=18) | st.text("09:/a\0é", max_size=9) | st.text("ab", max_size=40)
-TEXTS |= st.builds(
-    str.__add__, st.sampled_from(["T", "T-", "U-", " "]), st.text("019", max_size=18)
-)
+STEMS = st.sampled_from(["T", "T-", "U-", " ", "INVOICE-", "INVOICE-20/", "INVOICE-21/"])
+TEXTS |= st.builds(str.__add__, STEMS, st.text("019", max_size=18))
 NUMBERS = st.integers(-40, 40) | st.integers(-(2**63), 2**63 - 1)
 
 

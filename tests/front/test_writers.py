@@ -12,7 +12,7 @@ import mfimine
 from mfimine.formats.source import read_bytes
 
 AWKWARD = ["whole milk", "a,b", 'say "hi"', "=1+1", "牛乳", "(3)", "#SUP:", "a\nb", "\u2028", "007"]
-AWKWARD += ["back\\slash", "é" * 40, "x;y", "{count}", " ", "a;=1+1", "\\; @"]
+AWKWARD += ["back\\slash", "é" * 40, "x;y", "{count}", " ", "a\0b", "a;=1+1", "\\; @"]
 WORD = re.compile(r'"(?:[^"\\]|\\.)*"|\S+')
 
 

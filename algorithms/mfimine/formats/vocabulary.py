@@ -54,7 +54,7 @@ class Vocabulary:
         starts.flags.writeable = False  # one compiled signature
         if len(starts) > 1 and not self._count:
             first = text[starts[0] : starts[1]]
-            self._stem = first[: len(first.tobytes().rstrip(b"0123456789"))].copy()
+            self._stem = np.append(first[: len(first.tobytes().rstrip(b"0123456789"))], _SPARE)
         keys = np.empty(len(starts) - 1, np.int64)
         _make_keys(starts, text, self._stem, np.uint64(self._multiplier), keys)
         codes = self._numbering.encode(keys).view(np.int32)
@@ -75,7 +75,7 @@ class Vocabulary:
     def _start(self, multiplier: int) -> None:
         self._multiplier, self._numbering = multiplier, Numbering(capacity=16)
         self._count, self._starts, self._text = 0, np.zeros(1, np.int64), np.empty(0, np.uint8)
-        self._stem = self._text
+        self._stem = _SPARE
 
 
 def with_room(array: Array, size: int) -> Array:
@@ -119,10 +119,11 @@ def _number(text: Array, start: int, end: int) -> int:
 
 @step
 def _starts_with(text: Array, start: int, stem: Array) -> bool:
-    same = True
-    for k in range(len(stem)):
-        same &= text[at(start + k)] == stem[k]
-    return same
+    for k in range(0, len(stem) - _WORD, _WORD):
+        beyond = max(0, k + 2 * _WORD - len(stem))
+        if (_word(text, start + k) ^ _word(stem, k)) << np.uint64(8 * beyond):
+            return False
+    return True
 
 
 @step
@@ -136,7 +137,7 @@ def _make_keys(starts: Array, text: Array, stem: Array, multiplier: Any, keys: A
     for k in range(len(keys)):
         start, end = starts[k], starts[k + 1]
         key = np.uint64(end - start)
-        digits = start + len(stem)
+        digits = start + len(stem) - _WORD
         number = _number(text, digits, end)
         if number >= 0 and _starts_with(text, start, stem):
             padded = end - digits > 1 and text[at(digits)] == _ZERO  # 007 is not 7

@@ -1,6 +1,7 @@
 """From a batch of itemsets to lines of text, with each line's items in the order of the labels."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,10 +20,12 @@ DONE, FULL, NEW_LABEL, NEW_COUNT, UNSORTED = range(5)
 class Lines:
     def __init__(self, style: Style, database: Database) -> None:
         labels, rows = database.labels, len(database)
-        mixed = labels.dtype != object or not set(map(type, labels)) <= {str, np.str_}
+        spell: Callable[[Any], str] = str  # every format writes an integer as it is
+        if labels.dtype == object:
+            spell = partial(style.label, not set(map(type, labels)) <= {str, np.str_})
 
         def spell_labels(items: Array) -> list[str]:
-            return [style.label(label, mixed) + style.separator for label in labels[items].tolist()]
+            return [text + style.separator for text in map(spell, labels[items].tolist())]
 
         def spell_endings(counts: Array) -> list[str]:
             return [style.ending.format(count=n, support=n / rows) for n in counts.tolist()]

@@ -8,7 +8,6 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from mfimine.kernels.csr import starts_of
 from mfimine.kernels.jit import Array, Record, Records, step
 
 BLOCK = 16  # text is copied in whole blocks, so a buffer needs this many spare bytes at its end
@@ -31,14 +30,16 @@ class Phrasebook:
     def learn(self, keys: Array) -> None:
         spans, text = self.phrases
         new = np.flatnonzero(np.bincount(keys[spans["length"][keys] == 0]))
-        spelt = [phrase.encode(errors="backslashreplace") for phrase in self._spell(new)]
-        lengths = np.fromiter(map(len, spelt), np.int64)
-        starts = self._used + starts_of(lengths)
-        spans["start"][new], spans["length"][new] = starts[:-1], lengths
-        if starts[-1] + BLOCK > len(text):
-            text = np.pad(text, (0, starts[-1] + BLOCK))
-        text[self._used : starts[-1]] = np.frombuffer(b"".join(spelt), np.uint8)
-        self.phrases, self._used = Phrases(spans, text), starts[-1]
+        # One call encodes them all. No phrase holds a NUL, since JSON escapes it.
+        spelt = "\0".join([*self._spell(new), ""]).encode(errors="backslashreplace")
+        added, used = np.frombuffer(spelt, np.uint8), self._used + len(spelt)
+        ends = np.flatnonzero(added == 0)
+        lengths = np.diff(ends, prepend=-1) - 1
+        spans["start"][new], spans["length"][new] = self._used + ends - lengths, lengths
+        if used + BLOCK > len(text):
+            text = np.concatenate([text, np.zeros(used + BLOCK, np.uint8)])
+        text[self._used : used] = added
+        self.phrases, self._used = Phrases(spans, text), used
         self.longest = max(self.longest, int(lengths.max(initial=0)))
 
 

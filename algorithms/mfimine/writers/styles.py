@@ -9,7 +9,7 @@ import numpy as np
 
 
 class Style(NamedTuple):
-    label: Callable[[Any, bool], str]  # of a label, and whether some labels are not strings
+    label: Callable[[bool, Any], str]  # of whether some labels are not strings, and a label
     separator: str
     ending: str  # a template of {count} and {support}
     opening: str = ""
@@ -27,20 +27,20 @@ _BARE_WORD = re.compile(r'[^\s"(#][^\s"]*')
 _BEFORE_FORMULA = re.compile(r";(?=\s*[-=+@])")
 
 
-def _as_json(label: Any, _mixed: bool = False) -> str:
-    text = str(label) if type(label) is int else _encode(label)
+def _as_json(_mixed: bool, label: Any) -> str:
+    text = _encode(label)
     return text if text.isprintable() else text.translate(_LINE_BREAKS)
 
 
-def _as_word(label: Any, mixed: bool) -> str:
+def _as_word(mixed: bool, label: Any) -> str:
     """The label as it is, or as JSON where it could be taken for something else."""
-    if isinstance(label, str) and not mixed and _BARE_WORD.fullmatch(label) and label.isprintable():
+    if not mixed and _BARE_WORD.fullmatch(label) and label.isprintable():
         return label
-    return _as_json(label)
+    return _as_json(mixed, label)
 
 
-def _in_csv_field(label: Any, _mixed: bool) -> str:
-    text = _as_json(label).replace('"', '""')
+def _in_csv_field(mixed: bool, label: Any) -> str:
+    text = _as_json(mixed, label).replace('"', '""')
     return _BEFORE_FORMULA.sub(r"\\u003b", text) if ";" in text else text
 
 
