@@ -15,10 +15,12 @@ from numba.extending import intrinsic
 from mfimine.kernels.bits import at, trailing_zeros
 from mfimine.kernels.channel import Channel, has_room, must_pause, spend
 from mfimine.kernels.jit import Array, Record, Records, step
-from mfimine.kernels.prefix_tree import NARROW, Forest, extend, insert, make_nodes, sort
+from mfimine.kernels.prefix_tree import NARROW, Forest, extend, insert, make_nodes
+from mfimine.kernels.sorting import sort
 from mfimine.kernels.tree_state import ABSENT, Rows, Trees
 
 LANES = 16
+SWEPT = 6  # items that a sweep of `supports` covers in the time that tracking one count takes
 
 
 def _add_where(_typing: Any, counts: Any, start: Any, bits: Any, count: Any) -> Any:
@@ -99,44 +101,73 @@ def _count_bits(paths: Records, first: int, last: int, size: int, counts: Array,
 
 @step
 def count_items(trees: Trees, level: Record, channel: Channel) -> int:
-    """Scan the node's paths into `supports`. Lists the wide items seen in `spare`: how many?"""
-    node, paths, wide = trees.node[0], trees.forest.paths, trees.forest.wide
+    """Scan the node's paths into `supports`. Lists the frequent wide items in `spare`: how many?"""
+    node, paths = trees.node[0], trees.forest.paths
     _count_bits(paths, node.first, node.last, min(level.item, NARROW), trees.supports, 0)
     if level.item <= NARROW:
         return 0
-    node.stamp += 1
-    stamp, seen = node.stamp, 0
+    length = 0
     for place in range(node.first, node.last):
-        path = paths[at(place)]
+        length += paths[at(place)].end - paths[at(place)].start
+    spend(channel, 5 * length)
+    if level.item - NARROW <= SWEPT * length:
+        return _count_every_wide_item(trees, level.item)
+    return _count_wide_items_seen(trees)
+
+
+@step
+def _count_every_wide_item(trees: Trees, size: int) -> int:
+    node, supports, wide = trees.node[0], trees.supports, trees.forest.wide
+    for item in range(NARROW, size):
+        supports[at(item)] = 0
+    for place in range(node.first, node.last):
+        path = trees.forest.paths[at(place)]
+        count = path.count
+        for position in range(path.start, path.end):
+            supports[at(wide[at(position)])] += count
+    found, min_count = 0, node.min_count
+    for item in range(NARROW, size):
+        trees.spare[at(found)] = item
+        found += supports[at(item)] >= min_count
+    return found
+
+
+@step
+def _count_wide_items_seen(trees: Trees) -> int:
+    """The same where the paths are short, at a cost that ignores how many items there are."""
+    node, supports, spare, wide = trees.node[0], trees.supports, trees.spare, trees.forest.wide
+    node.stamp += 1
+    stamp, seen, found = node.stamp, 0, 0
+    for place in range(node.first, node.last):
+        path = trees.forest.paths[at(place)]
         for position in range(path.start, path.end):
             item = at(wide[at(position)])
             is_new = trees.marks[item] != stamp
-            trees.marks[item], trees.spare[at(seen)] = stamp, item
-            trees.supports[item] = trees.supports[item] * (not is_new) + path.count
+            trees.marks[item], spare[at(seen)] = stamp, item
+            supports[item] = supports[item] * (not is_new) + path.count
             seen += is_new
-        spend(channel, 5 * (path.end - path.start))
-    return seen
+    for position in range(seen):
+        item = spare[at(found)] = spare[at(position)]
+        found += supports[at(item)] >= node.min_count
+    sort(spare, 0, found)
+    return found
 
 
 @step
 def find_tail(trees: Trees, level: Record, channel: Channel) -> None:
     """Set the tail to the items before `level.item` that are frequent together with the head."""
     node, tail, supports = trees.node[0], trees.tail, trees.supports
-    min_count, size, seen = node.min_count, 0, 0
+    min_count, size, n_wide = node.min_count, 0, 0
     counts, row = trees.array, level.array + level.item * row_length(level)
     if level.item >= NARROW:
-        counts, row, seen = supports, 0, count_items(trees, level, channel)
+        counts, row, n_wide = supports, 0, count_items(trees, level, channel)
     for item in range(level.expanded, min(level.item, NARROW)):
         support = counts[at(row + item)]
         tail[at(size)], supports[at(item)] = item, support
         size += support >= min_count
-    if seen:
-        narrow = size
-        for position in range(seen):
-            item = trees.spare[at(position)]
-            tail[at(size)] = item
-            size += item >= level.expanded and supports[at(item)] >= min_count
-        sort(tail, narrow, size)
+    for position in range(n_wide):
+        item = tail[at(size)] = trees.spare[at(position)]
+        size += item >= level.expanded
     node.tail_size = size
 
 

@@ -61,9 +61,8 @@ def output(trees: Trees, items: Array, size: int, support: int, channel: Channel
     for position in range(head_size):
         found[at(start + position)] = trees.head[at(position)]
     for position in range(size):
-        found[at(start + head_size + position)] = trees.headers[
-            at(header + items[at(position)])
-        ].name
+        name = trees.headers[at(header + items[at(position)])].name
+        found[at(start + head_size + position)] = name
     node.found_size = start + head_size + size
     for position in range(start, node.found_size):
         put(channel, trees.originals[at(found[at(position)])])

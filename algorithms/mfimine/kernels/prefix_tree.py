@@ -16,7 +16,9 @@ import numpy as np
 
 from mfimine.kernels.bits import at, leading_zeros
 from mfimine.kernels.channel import Channel, has_room, must_pause, spend
-from mfimine.kernels.jit import Array, Record, Records, routine, step
+from mfimine.kernels.jit import Array, Record, Records, step
+from mfimine.kernels.prefetch import prefetch
+from mfimine.kernels.sorting import sort
 
 NARROW = 64  # items below this number are bits
 INDEX = np.int32
@@ -47,22 +49,6 @@ class Forest(NamedTuple):
     wide: Array
     queues: Records  # tree `t` has the paths that end in `item` at t + 1 + item, empty ones at t
     slots: Array  # scratch: a hash table of one item's nodes
-
-
-@routine
-def sort(values: Array, start: int, end: int) -> None:
-    """Shell sort, which is insertion sort on the short runs that are the rule."""
-    gap = 1
-    while gap * 9 < end - start:
-        gap = gap * 3 + 1
-    while gap:
-        for position in range(start + gap, end):
-            value, hole = values[at(position)], position
-            while hole - gap >= start and values[at(hole - gap)] > value:
-                values[at(hole)] = values[at(hole - gap)]
-                hole -= gap
-            values[at(hole)] = value
-        gap //= 3
 
 
 @step
@@ -174,6 +160,7 @@ def _unite(
         path = paths[at(place)]
         following, bits, start, end = path.link, path.bits, 0, 0
         if is_wide:
+            prefetch(paths, following)
             path.end -= 1
             start, end = path.start, path.end
         else:

@@ -5,7 +5,8 @@ from mfimine.kernels.channel import Channel, count_projection, has_room, spend
 from mfimine.kernels.fp_tree import row_length, single_prefix
 from mfimine.kernels.jit import Record, step
 from mfimine.kernels.mfi_tree import mark
-from mfimine.kernels.prefix_tree import NARROW, extend, holds, insert, sort
+from mfimine.kernels.prefix_tree import NARROW, extend, holds, insert
+from mfimine.kernels.sorting import sort
 from mfimine.kernels.tree_state import ABSENT, LARGEST_INDEX, Trees
 
 INDEX_BITS = LARGEST_INDEX.bit_length()

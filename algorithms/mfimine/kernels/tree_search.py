@@ -1,8 +1,10 @@
 """The depth-first walk that FPMax* and PADS share, so that they differ in their search alone.
 
-while next_node(trees, rows, channel):
-    ...    # output at most one MFI; then `close_covered`, `descend`, or stay at the node
-return is_finished(trees)
+Each of their kernels has this form:
+
+    while next_node(trees, rows, channel):
+        ...    # output at most one MFI; then `close_covered`, `descend`, or stay at the node
+    return is_finished(trees)
 """
 
 from mfimine.kernels.bits import at

@@ -19,6 +19,7 @@ from mfimine.kernels.channel import (
     spend,
 )
 from mfimine.kernels.jit import Array, Record, Records, kernel, step
+from mfimine.kernels.vertical import TID
 from mfimine.miners.hbmfi_lp.level import Blocks, Level
 from mfimine.miners.hbmfi_lp.table import Table, find_subset
 from mfimine.miners.hbmfi_lp.tidsets import LANES, Marks, intersect, mark, new_marks
@@ -51,9 +52,9 @@ def join_level(
     marks = new_marks(len(job.database))
     join = Join(np.zeros(1, CURSOR), level, table, above, marks, job.min_count)
     cursor = join.cursor[0]
-    _, *ends = *(first for _, first in blocks.in_use), level.shape["size"][0]
-    target = blocks.in_use[0][0][:0]
-    for end in ends:
+    firsts = [first for _, first in blocks.in_use]
+    target = np.empty(0, TID)
+    for end in [*firsts[1:], level.shape["size"][0]]:
         cursor["end"] = end
         while cursor["left"] < end:
             if cursor["wanted"]:
@@ -124,12 +125,10 @@ def unite(join: Join, source: Array, target: Array, channel: Channel) -> bool:
         header = above.headers[at(shape.size)]
         header.tids, header.count = cursor.filled, count
         header.prefix, header.maximal = cursor.left, True
-        length = shape.length - 1
+        items, length = join.level.items, shape.length - 1
         for position in range(length):
-            above.items[at(start + position)] = join.level.items[
-                at(cursor.left * length + position)
-            ]
-        above.items[at(start + length)] = join.level.items[at((cursor.right + 1) * length - 1)]
+            above.items[at(start + position)] = items[at(cursor.left * length + position)]
+        above.items[at(start + length)] = items[at((cursor.right + 1) * length - 1)]
         shape.size += 1
         cursor.filled += count
         drop_subsets(join, start, channel)

@@ -6,13 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from mfimine.job import Job
-from mfimine.kernels.bits import at
 from mfimine.kernels.channel import DONE, PAUSED, Channel, emit, must_pause, put, spend
-from mfimine.kernels.csr import starts_of
 from mfimine.kernels.jit import Array, Records, kernel
+from mfimine.kernels.vertical import TID, write_tidsets
 from mfimine.memory import Memory
 
-TID = np.int32
 BLOCK_TIDS = 1 << 22
 
 HEADER = np.dtype(
@@ -78,27 +76,15 @@ def new_level(memory: Memory, size: int = 0) -> Level:
 
 def first_level(job: Job, frequent: Array, supports: Array, blocks: Blocks) -> Level:
     """The vertical form of the database, for its frequent items."""
-    database, size, starts = job.database, len(frequent), starts_of(supports)
+    size = len(frequent)
+    starts = write_tidsets(job.database, frequent, supports, blocks.open(int(supports.sum()), 0))
     level = new_level(job.memory, size)
     level.shape[0] = (1, size, 0, 0)
     level.items[:size] = np.arange(1, size + 1)
     level.headers["tids"][:size] = starts[:-1]
     level.headers["count"][:size] = supports
     level.headers["maximal"][:size] = True
-    places = np.full(database.n_items, -1)
-    places[frequent] = starts[:-1]
-    _transpose(database.starts, database.items, places, blocks.open(int(starts[-1]), 0))
     return level
-
-
-@kernel
-def _transpose(starts: Array, items: Array, places: Array, tids: Array) -> None:
-    for tid in range(len(starts) - 1):
-        for position in range(starts[tid], starts[tid + 1]):
-            item = items[at(position)]
-            if places[item] >= 0:
-                tids[places[item]] = tid
-                places[item] += 1
 
 
 @kernel

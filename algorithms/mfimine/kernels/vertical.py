@@ -1,0 +1,31 @@
+"""The vertical form of a database: for each item, the numbers (tids) of the rows that hold it."""
+
+import numpy as np
+
+from mfimine.database import Database
+from mfimine.kernels.bits import at
+from mfimine.kernels.csr import starts_of
+from mfimine.kernels.jit import Array, kernel
+
+TID = np.int32
+UNWANTED = -1
+
+
+def write_tidsets(database: Database, items: Array, supports: Array, tids: Array) -> Array:
+    """Fill `tids` with the sorted tidsets of `items`. Return each one's start, and the last end."""
+    starts = starts_of(supports)
+    if len(items):
+        places = np.full(database.n_items, UNWANTED)
+        places[items] = starts[:-1]
+        _transpose(database.starts, database.items, places, tids)
+    return starts
+
+
+@kernel
+def _transpose(starts: Array, items: Array, places: Array, tids: Array) -> None:
+    for tid in range(len(starts) - 1):
+        for position in range(starts[tid], starts[tid + 1]):
+            item = items[at(position)]
+            if places[item] != UNWANTED:
+                tids[at(places[item])] = tid
+                places[item] += 1
