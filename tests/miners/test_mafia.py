@@ -1,6 +1,9 @@
 """MAFIA's prunings, seen through its counters, and its bitmaps."""
 
+from itertools import combinations
+
 import numpy as np
+import pytest
 
 import mfimine
 
@@ -42,6 +45,19 @@ def test_sparse_data_needs_no_bitmap_over_all_rows():
     pairs = np.arange(200_000).reshape(-1, 2) % 50_000
     found = mfimine.count(pairs.tolist(), min_count=4, algorithm="mafia", max_memory=8 * 2**20)
     assert found == 25_000
+
+
+@pytest.mark.parametrize("paused", [False, True])
+@pytest.mark.parametrize("n_empty", [0, 1000], ids=["common items", "rare items"])
+def test_masks_long_enough_to_have_keys(paused, n_empty, request):
+    if paused:
+        request.getfixturevalue("tiny_arenas")
+    table = np.random.default_rng(0).random((7, 900)) < 0.5
+    rows = [frozenset(np.flatnonzero(row).tolist()) for row in table]
+    shared = {a & b & c for a, b, c in combinations(rows, 3)}
+    found = mfimine.mine(rows + [[]] * n_empty, min_count=3, algorithm="mafia")
+    assert dict(found) == dict.fromkeys(shared, 3)
+    assert len(found) == len(shared)
 
 
 def test_compression_on_a_processor_without_bit_extraction(python):

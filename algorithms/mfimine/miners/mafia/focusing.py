@@ -2,26 +2,55 @@
 
 The MFIs that contain a node's head, its local MFIs, are always the last ones in the list. So a new
 MFI is local to every node on the path, and a child's are found by partitioning its parent's.
+
+A long mask is read only if its key, the OR of its words, passes the test first.
 """
 
 import numpy as np
 
 from mfimine.kernels.bits import at
+from mfimine.kernels.channel import Channel, has_room
 from mfimine.kernels.jit import Array, routine, step
 from mfimine.miners.mafia.bitmaps import bit, clear
-from mfimine.miners.mafia.state import Path
+from mfimine.miners.mafia.state import Mfis, Path
 
+SHORT = 3  # words: the longest mask that has no key
 STRIDE = 64  # MFIs tested between early exits
 
 
 @step
-def append_empty(path: Path) -> int:
-    """Add an MFI with no items, and return where its mask starts."""
+def has_room_for_mfis(path: Path, count: int, channel: Channel) -> bool:
+    mfis, width = path.mfis, path.place[0].width
+    return has_room(channel, mfis.masks, count * width) and (
+        width <= SHORT or has_room(channel, mfis.keys, count)
+    )
+
+
+@step
+def start_mfi(path: Path) -> int:
+    """Clear the mask of the next MFI, and return where it starts."""
     place = path.place[0]
     start = place.mfis * place.width
-    clear(path.mfis, start, start + place.width)
-    place.mfis += 1
+    clear(path.mfis.masks, start, start + place.width)
     return int(start)
+
+
+@step
+def finish_mfi(path: Path) -> None:
+    place = path.place[0]
+    if place.width > SHORT:
+        path.mfis.keys[at(place.mfis)] = _key(
+            path.mfis.masks, place.mfis * place.width, place.width
+        )
+    place.mfis += 1
+
+
+@step
+def _key(masks: Array, start: int, width: int) -> np.uint64:
+    key = np.uint64(0)
+    for word in range(width):
+        key |= masks[at(start + word)]
+    return key
 
 
 @step
@@ -35,20 +64,20 @@ def remove_item(masks: Array, start: int, item: int) -> None:
 
 
 @routine
-def any_contains(mfis: Array, first: int, end: int, width: int, masks: Array, mask: int) -> bool:
+def any_contains(mfis: Mfis, first: int, end: int, width: int, masks: Array, mask: int) -> bool:
     """Whether one of the MFIs from `first` to `end` contains the items at `masks[mask]`."""
     if width == 1:  # a constant width lets the compiler vectorise the loop
-        return _any_contains(mfis, first, end, 1, masks, mask)
+        return _any_contains(mfis.masks, first, end, 1, masks, mask)
     if width == 2:
-        return _any_contains(mfis, first, end, 2, masks, mask)
+        return _any_contains(mfis.masks, first, end, 2, masks, mask)
     if width == 3:
-        return _any_contains(mfis, first, end, 3, masks, mask)
+        return _any_contains(mfis.masks, first, end, 3, masks, mask)
+    key = _key(masks, mask, width)
     for mfi in range(end - 1, first - 1, -1):
-        word = 0
-        while not masks[at(mask + word)] & ~mfis[at(mfi * width + word)]:
-            word += 1
-            if word == width:
-                return True
+        if not key & ~mfis.keys[at(mfi)] and _any_contains(
+            mfis.masks, mfi, mfi + 1, width, masks, mask
+        ):
+            return True
     return False
 
 
@@ -68,25 +97,35 @@ def _any_contains(mfis: Array, first: int, end: int, width: int, masks: Array, m
 
 
 @routine
-def focus(mfis: Array, first: int, end: int, width: int, item: int) -> int:
+def focus(mfis: Mfis, first: int, end: int, width: int, item: int) -> int:
     """Move the MFIs that contain `item` behind the others, and return the first of them."""
     if width == 1:
-        return _focus(mfis, first, end, 1, item)
+        return _focus_short(mfis.masks, first, end, 1, item)
     if width == 2:
-        return _focus(mfis, first, end, 2, item)
+        return _focus_short(mfis.masks, first, end, 2, item)
     if width == 3:
-        return _focus(mfis, first, end, 3, item)
-    return _focus(mfis, first, end, width, item)
+        return _focus_short(mfis.masks, first, end, 3, item)
+    boundary, item_word, item_bit = end, item >> 6, bit(item)
+    for mfi in range(end - 1, first - 1, -1):
+        if mfis.keys[at(mfi)] & item_bit and mfis.masks[at(mfi * width + item_word)] & item_bit:
+            boundary -= 1
+            _swap(mfis.masks, mfi, boundary, width)
+            _swap(mfis.keys, mfi, boundary, 1)
+    return boundary
 
 
 @step
-def _focus(mfis: Array, first: int, end: int, width: int, item: int) -> int:
+def _focus_short(masks: Array, first: int, end: int, width: int, item: int) -> int:
     boundary, item_word, item_bit = end, item >> 6, bit(item)
     for mfi in range(end - 1, first - 1, -1):
-        contains = mfis[at(mfi * width + item_word)] & item_bit != 0
-        if width <= 3 or contains:  # a needless short swap costs less than a mispredicted branch
-            for word in range(width):
-                here, there = at(mfi * width + word), at((boundary - 1) * width + word)
-                mfis[here], mfis[there] = mfis[there], mfis[here]
+        contains = masks[at(mfi * width + item_word)] & item_bit != 0
+        _swap(masks, mfi, boundary - 1, width)  # if needless, still cheaper than a wrong branch
         boundary -= contains
     return boundary
+
+
+@step
+def _swap(masks: Array, one: int, other: int, width: int) -> None:
+    for word in range(width):
+        here, there = at(one * width + word), at(other * width + word)
+        masks[here], masks[there] = masks[there], masks[here]

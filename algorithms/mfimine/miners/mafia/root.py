@@ -9,12 +9,17 @@ import numpy as np
 
 from mfimine.kernels.bits import at
 from mfimine.kernels.channel import Channel, count_projection, has_room, spend
+from mfimine.kernels.entries import count_of, entry_of, item_of
 from mfimine.kernels.jit import Array, Record, routine, step
+from mfimine.kernels.prefetch import prefetch
 from mfimine.miners.mafia.bitmaps import bit, clear, fill_head, words_for
-from mfimine.miners.mafia.focusing import add_item, append_empty
+from mfimine.miners.mafia.focusing import has_room_for_mfis
 from mfimine.miners.mafia.nodes import admit
-from mfimine.miners.mafia.state import NONE, Path, Queues, Root
+from mfimine.miners.mafia.state import Path, Root
 from mfimine.miners.mafia.vectors import BLOCK
+from mfimine.miners.mafia.waiting import count_waiting, has_room_to_store, load_mfis
+
+AHEAD = 8  # rows
 
 
 @step
@@ -28,10 +33,10 @@ def open_subtree(root: Root, path: Path, channel: Channel) -> bool:
     progress, place, node = root.progress[0], path.place[0], path.nodes[0]
     subtree = progress.subtree + 1
     is_rare = subtree < progress.rare
-    if is_rare and subtree == 0 and root.rows.firsts[0] == NONE:
-        for row in range(len(root.rows.links)):
-            _enqueue(root, root.rows, row)
-    n_items = _count_tail(root, subtree, path) if is_rare else _take_common(root, path)
+    if is_rare and not has_room(channel, root.cells, _length_of_rows(root, subtree)):
+        return False
+    n_cells = _gather_cells(root, subtree, channel) if is_rare else 0
+    n_items = _count_tail(root, n_cells, path) if is_rare else _take_common(root, path)
     node.support = root.supports[subtree] if is_rare else len(root.rows.starts) - 1
     node.words = words_for(node.support)
     node.bitmap = -np.int64(path.bitmaps.ctypes.data // 8) % BLOCK  # on a cache line
@@ -42,7 +47,7 @@ def open_subtree(root: Root, path: Path, channel: Channel) -> bool:
         has_room(channel, path.bitmaps, node.top + BLOCK)
         and has_room(channel, path.tails, n_items)
         and has_room(channel, path.tail_masks, place.width)
-        and has_room(channel, path.mfis, (_length(root.mfis, subtree) + 1) * place.width)
+        and has_room_for_mfis(path, count_waiting(root, subtree) + 1, channel)
         and has_room_to_store(root, n_items, channel)
     )
     if fits:
@@ -51,35 +56,17 @@ def open_subtree(root: Root, path: Path, channel: Channel) -> bool:
         for number in range(n_items):
             admit(path, node, number, root.counts[path.names[number]])
             root.numbers[path.names[number]] = number + 1
-        _load_rows(root, path.bitmaps, node, channel)
-        _load_mfis(root, path, channel)
+        clear(path.bitmaps, node.columns, node.top)
         if is_rare:
+            _set_cells(root, n_cells, path.bitmaps, node)
             count_projection(channel)
+        else:
+            _set_all_rows(root, path.bitmaps, node, channel)
+        fill_head(path.bitmaps, node)
+        load_mfis(root, path, channel)
     for number in range(n_items):
         root.counts[path.names[number]] = root.numbers[path.names[number]] = 0
     return fits
-
-
-@step
-def has_room_to_store(root: Root, length: int, channel: Channel) -> bool:
-    mfis, stored = root.mfis, root.progress[0].stored
-    return (
-        has_room(channel, mfis.starts, stored + 2)
-        and has_room(channel, mfis.links, stored + 1)
-        and has_room(channel, mfis.items, mfis.starts[at(stored)] + length)
-    )
-
-
-@routine
-def store(root: Root, path: Path, length: int) -> None:
-    """Keep the head, an MFI of this length, for the subtrees to come."""
-    mfis, stored = root.mfis, root.progress[0].stored
-    start = mfis.starts[stored]
-    for position in range(length):
-        mfis.items[at(start + position)] = path.names[path.heads[position]]
-    mfis.starts[stored + 1] = start + length
-    root.progress[0].stored += 1
-    _enqueue(root, mfis, stored)
 
 
 @step
@@ -93,18 +80,40 @@ def _take_common(root: Root, path: Path) -> int:
 
 
 @step
-def _count_tail(root: Root, rank: int, path: Path) -> int:
-    """Name and count a rare item and its frequent tail, and return how many items that is."""
-    rows, counts, names = root.rows, root.counts, path.names
-    seen, row = 0, rows.firsts[rank]
-    while row != NONE:
+def _length_of_rows(root: Root, rank: int) -> int:
+    """The items in all the rows that hold a rare item."""
+    length = 0
+    for position in range(root.tidsets.starts[rank], root.tidsets.starts[rank + 1]):
+        row = root.tidsets.members[at(position)]
+        length += root.rows.starts[at(row + 1)] - root.rows.starts[at(row)]
+    return length
+
+
+@step
+def _gather_cells(root: Root, rank: int, channel: Channel) -> int:
+    """List the rare item and the later ones in each of its rows, and return the list's length."""
+    rows, tids = root.rows, root.tidsets.members
+    n_cells, first, support = 0, root.tidsets.starts[rank], root.supports[rank]
+    for number in range(support):
+        prefetch(rows.members, rows.starts[at(tids[at(first + min(number + AHEAD, support - 1))])])
+        row = tids[at(first + number)]
         for position in range(rows.starts[at(row)], rows.starts[at(row + 1)]):
-            item = rows.items[at(position)]
-            in_tail = root.ranks[item] >= rank
-            names[at(seen)] = item
-            seen += in_tail & (counts[item] == 0)
-            counts[item] += in_tail
-        row = rows.links[at(row)]
+            item = rows.members[at(position)]
+            root.cells[at(n_cells)] = entry_of(item, number)
+            n_cells += root.ranks[item] >= rank
+    spend(channel, 50 * support + 8 * n_cells)
+    return n_cells
+
+
+@step
+def _count_tail(root: Root, n_cells: int, path: Path) -> int:
+    """Name and count the frequent items among the cells, and return how many there are."""
+    counts, names, seen = root.counts, path.names, 0
+    for cell in range(n_cells):
+        item = item_of(root.cells[at(cell)])
+        names[at(seen)] = item
+        seen += counts[at(item)] == 0
+        counts[at(item)] += 1
     kept, min_count = 0, path.place[0].min_count
     for position in range(seen):
         item = names[position]
@@ -116,53 +125,22 @@ def _count_tail(root: Root, rank: int, path: Path) -> int:
 
 
 @step
-def _load_rows(root: Root, bitmaps: Array, node: Record, channel: Channel) -> None:
-    """Build the bitmaps. Items outside the subtree fall on the head's, which is written last."""
-    rows, words, is_rare = root.rows, node.words, not is_finished(root)
-    clear(bitmaps, node.columns, node.top)
-    row = rows.firsts[root.progress[0].subtree] if is_rare else 0
-    for number in range(node.support):
-        word, row_bit = node.bitmap + (number >> 6), bit(number)
+def _set_cells(root: Root, n_cells: int, bitmaps: Array, node: Record) -> None:
+    for cell in range(n_cells):
+        entry = root.cells[at(cell)]
+        _set_bit(root, bitmaps, node.bitmap, node.words, item_of(entry), count_of(entry))
+
+
+@step
+def _set_all_rows(root: Root, bitmaps: Array, node: Record, channel: Channel) -> None:
+    rows, first, words = root.rows, node.bitmap, node.words
+    for row in range(node.support):
         for position in range(rows.starts[at(row)], rows.starts[at(row + 1)]):
-            bitmaps[at(word + root.numbers[rows.items[at(position)]] * words)] |= row_bit
-        spend(channel, 100 + 4 * (rows.starts[at(row + 1)] - rows.starts[at(row)]))
-        row = _enqueue(root, rows, row) if is_rare else row + 1
-    fill_head(bitmaps, node)
+            _set_bit(root, bitmaps, first, words, rows.members[at(position)], row)
+    spend(channel, 2 * len(rows.members))
 
 
 @step
-def _load_mfis(root: Root, path: Path, channel: Channel) -> None:
-    mfis = root.mfis
-    path.place[0].mfis = 0
-    mfi = mfis.firsts[root.progress[0].subtree]
-    while mfi != NONE:
-        mask = append_empty(path)
-        for position in range(mfis.starts[at(mfi)], mfis.starts[at(mfi + 1)]):
-            number = root.numbers[mfis.items[at(position)]]
-            if number:
-                add_item(path.mfis, mask, number - 1)
-        spend(channel, 100 + 2 * (mfis.starts[at(mfi + 1)] - mfis.starts[at(mfi)]))
-        mfi = _enqueue(root, mfis, mfi)
-
-
-@step
-def _enqueue(root: Root, queues: Queues, member: int) -> int:
-    """Move a set to the next subtree that has an item of it. Return its old queue's next set."""
-    done, n_frequent = root.progress[0].subtree, len(root.frequent)
-    rank, follower = n_frequent, queues.links[at(member)]
-    for position in range(queues.starts[at(member)], queues.starts[at(member + 1)]):
-        other = root.ranks[queues.items[at(position)]]
-        rank = min(rank, other if other > done else n_frequent)
-    if rank < n_frequent:
-        subtree = min(rank, root.progress[0].rare)
-        queues.links[at(member)] = queues.firsts[at(subtree)]
-        queues.firsts[at(subtree)] = member
-    return int(follower)
-
-
-@step
-def _length(queues: Queues, subtree: int) -> int:
-    length, member = 0, queues.firsts[subtree]
-    while member != NONE:
-        length, member = length + 1, queues.links[at(member)]
-    return length
+def _set_bit(root: Root, bitmaps: Array, first: int, words: int, item: int, row: int) -> None:
+    """An item outside the subtree falls on the head's bitmap, which is written afterwards."""
+    bitmaps[at(first + root.numbers[at(item)] * words + (row >> 6))] |= bit(row)

@@ -16,6 +16,7 @@ from mfimine.kernels.channel import (
     put,
     spend,
 )
+from mfimine.kernels.entries import count_of, item_of
 from mfimine.kernels.jit import Record, kernel, step
 from mfimine.miners.mafia.bitmaps import (
     compress_column,
@@ -24,10 +25,19 @@ from mfimine.miners.mafia.bitmaps import (
     support_with,
     words_for,
 )
-from mfimine.miners.mafia.focusing import add_item, any_contains, append_empty, focus, remove_item
-from mfimine.miners.mafia.nodes import admit, extend_head, item_of, push, support_of
-from mfimine.miners.mafia.root import has_room_to_store, is_finished, open_subtree, store
+from mfimine.miners.mafia.focusing import (
+    add_item,
+    any_contains,
+    finish_mfi,
+    focus,
+    has_room_for_mfis,
+    remove_item,
+    start_mfi,
+)
+from mfimine.miners.mafia.nodes import admit, extend_head, push
+from mfimine.miners.mafia.root import is_finished, open_subtree
 from mfimine.miners.mafia.state import Path, Root
+from mfimine.miners.mafia.waiting import has_room_to_store, store
 
 # Compression pays if it leaves at most this share of the words, under a tail at least this long.
 COMPRESSED_SHARE = 2 / 3
@@ -75,7 +85,7 @@ def make_child(path: Path, channel: Channel) -> None:
     node.next += 1
     remove_item(path.tail_masks, (place.height - 1) * place.width, item)
 
-    child.support, child.head_length = support_of(entry), node.head_length
+    child.support, child.head_length = count_of(entry), node.head_length
     child.next = child.end = node.end
     child.is_untrimmed = True
     extend_head(path, child, item)
@@ -145,11 +155,12 @@ def compress(path: Path, node: Record) -> None:
 
 @step
 def report(root: Root, path: Path, node: Record, channel: Channel) -> None:
-    mask = append_empty(path)
+    mask = start_mfi(path)
     for position in range(node.head_length):
         item = path.heads[position]
-        add_item(path.mfis, mask, item)
+        add_item(path.mfis.masks, mask, item)
         put(channel, path.names[item])
+    finish_mfi(path)
     emit(channel, node.support)
     if not is_finished(root):
         store(root, path, node.head_length)
@@ -160,12 +171,12 @@ def has_room_for_child(root: Root, path: Path, channel: Channel) -> bool:
     place = path.place[0]
     node = path.nodes[at(place.height - 1)]
     tail_length = node.end - node.next
-    compressed = (place.n_items + 1) * words_for(support_of(path.tails[at(node.next)]))
+    compressed = (place.n_items + 1) * words_for(count_of(path.tails[at(node.next)]))
     return (
         has_room(channel, path.nodes, place.height + 1)
         and has_room(channel, path.tails, node.end + tail_length)
         and has_room(channel, path.tail_masks, (place.height + 1) * place.width)
         and has_room(channel, path.bitmaps, node.top + node.words + compressed)
-        and has_room(channel, path.mfis, (place.mfis + 1) * place.width)
+        and has_room_for_mfis(path, place.mfis + 1, channel)
         and (is_finished(root) or has_room_to_store(root, node.head_length + tail_length, channel))
     )

@@ -7,6 +7,7 @@ import numpy as np
 from mfimine.database import ITEM
 from mfimine.job import Job
 from mfimine.kernels.jit import Array, Records
+from mfimine.kernels.vertical import TID, write_tidsets
 
 NONE = -1
 COMMON_SHARE = 16  # an item is common if it is in at least one row out of this many
@@ -46,6 +47,11 @@ PROGRESS = np.dtype(
 )
 
 
+class Mfis(NamedTuple):
+    masks: Array
+    keys: Array  # of long masks only
+
+
 class Path(NamedTuple):
     """The search of one subtree, whose items are numbered from 0."""
 
@@ -53,19 +59,24 @@ class Path(NamedTuple):
     nodes: Records  # from the subtree's top to the current node
     names: Array  # each item's number in the database
     heads: Array
-    tails: Array  # entries: support << 32 | item
+    tails: Array  # entries, each an item with its support
     tail_masks: Array  # for each node, the tail that is left
     bitmaps: Array
-    mfis: Array  # masks
+    mfis: Mfis
 
 
-class Queues(NamedTuple):
-    """Sets of items, each waiting for the next subtree that it matters to."""
+class Lists(NamedTuple):
+    starts: Array
+    members: Array
+
+
+class Waiting(NamedTuple):
+    """MFIs, each in the queue of the next subtree that it matters to."""
 
     starts: Array
     items: Array
-    links: Array  # the next set in the same queue
-    firsts: Array  # the first set in each subtree's queue
+    links: Array  # the next MFI in the same queue
+    firsts: Array  # the first MFI in each subtree's queue
 
 
 class Root(NamedTuple):
@@ -75,8 +86,10 @@ class Root(NamedTuple):
     frequent: Array  # the frequent items by rank, which is by increasing support
     supports: Array  # by rank
     ranks: Array  # by item; NONE if it is not frequent
-    rows: Queues
-    mfis: Queues
+    rows: Lists  # of items
+    tidsets: Lists  # by rank, for the rare items
+    mfis: Waiting
+    cells: Array  # scratch: the ones of a subtree's bitmaps, as entries of an item and a bit
     counts: Array  # by item; zero between steps
     numbers: Array  # by item: 1 + its number in the subtree, or 0
 
@@ -93,27 +106,30 @@ def new_path(job: Job, n_frequent: int) -> Path:
         tails=memory.arena(np.int64),
         tail_masks=memory.arena(np.uint64),
         bitmaps=memory.arena(np.uint64),
-        mfis=memory.arena(np.uint64),
+        mfis=Mfis(memory.arena(np.uint64), memory.arena(np.uint64)),
     )
 
 
 def new_root(job: Job, frequent: Array, supports: Array) -> Root:
     """The root for these items and supports, given most frequent first."""
     memory, database = job.memory, job.database
+    frequent, supports = frequent[::-1].copy(), supports[::-1].copy()
     rare = np.count_nonzero(supports * COMMON_SHARE < len(database))
     progress = memory.zeros(1, PROGRESS)
     progress["rare"], progress["subtree"] = rare, NONE
     ranks = memory.zeros(database.n_items, np.int32)
     ranks.fill(NONE)
-    ranks[frequent[::-1]] = np.arange(len(frequent))
-    row_links = memory.zeros(len(database) if rare else 0, np.int64)
+    ranks[frequent] = np.arange(len(frequent))
+    tids = memory.zeros(supports[:rare].sum(), TID)
     return Root(
         progress=progress,
-        frequent=frequent[::-1].copy(),
-        supports=supports[::-1].copy(),
+        frequent=frequent,
+        supports=supports,
         ranks=ranks,
-        rows=Queues(database.starts, database.items, row_links, np.full(rare + 1, NONE)),
-        mfis=Queues(
+        rows=Lists(database.starts, database.items),
+        tidsets=Lists(write_tidsets(database, frequent[:rare], supports[:rare], tids), tids),
+        cells=memory.arena(np.int64),
+        mfis=Waiting(
             memory.arena(np.int64),
             memory.arena(ITEM),
             memory.arena(np.int64),
