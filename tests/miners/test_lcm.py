@@ -1,6 +1,7 @@
 """LCMmax's techniques, seen through its counters and its memory."""
 
 import random
+from collections import Counter
 
 import numpy as np
 import pytest
@@ -27,8 +28,46 @@ def test_the_key_patterns_items_get_no_recursion():
     assert recursions([[1, 2, 3, 4], [2, 3, 4], [3, 4], [4], [5], [5]], 1) == 3
 
 
-def test_recursions_on_chess_are_near_those_of_the_original(chess):
-    assert 0.7 < recursions(chess, 900) / 1_014_774 < 1.25
+def figure_2_5(rows, head, tail, min_count):
+    """LCMmax with closure, on plain sets: its recursions, and the longest frequent itemset."""
+    supports = Counter(item for row in rows for item in row)
+    closure = {item for item in supports if supports[item] == len(rows)}
+    longest = head | (closure & set(tail))
+    if longest != closure:
+        return 1, longest
+    tail = sorted(
+        (item for item in tail if min_count <= supports[item] < len(rows)), key=supports.get
+    )
+    calls, key_pattern = 1, set()
+    for item in list(tail):
+        if item not in key_pattern:
+            tail.remove(item)
+            holders = [row for row in rows if item in row]
+            more, found = figure_2_5(holders, closure | {item}, tail, min_count)
+            calls, longest = calls + more, max(longest, found, key=len)
+            key_pattern = key_pattern or found
+    return calls, longest
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_recursions_are_those_of_the_published_figure(seed):
+    rng = random.Random(seed)
+    rows = [{item for item in range(14) if rng.random() < 0.75} for _ in range(60)]
+    assert recursions(rows, 6) == figure_2_5(rows, set(), range(13, -1, -1), 6)[0]
+
+
+def test_a_large_node_pauses_between_its_rows(monkeypatch):
+    """The root is the only node."""
+    monkeypatch.setattr("mfimine.job.ALLOWANCE", 10_000)
+    pauses = []
+    mfimine.count([range(20)] * 10_000, min_count=1, algorithm="lcm", progress=pauses.append)
+    assert len(pauses) > 20
+
+
+def test_repeated_rows_get_one_occurrence_each():
+    """The input's copy takes 26 MB, and an occurrence for each of its items would take 12 more."""
+    rows = np.tile(~np.eye(100, dtype=bool), (300, 1))
+    assert mfimine.count(rows, min_count=29_700, algorithm="lcm", max_memory=32 * MB) == 100
 
 
 def test_no_maximal_itemset_is_stored(chess):

@@ -1,17 +1,27 @@
 """Frequency counting: which items are frequent in the rows where a child's item occurs."""
 
 from mfimine.kernels.bits import at
-from mfimine.kernels.jit import Array, Record, step
+from mfimine.kernels.channel import Channel
+from mfimine.kernels.entries import count_of, entry_of, item_of
+from mfimine.kernels.jit import Record, step
+from mfimine.kernels.prefetch import prefetch
 from mfimine.miners.lcm.state import (
     END,
     ENTRIES,
     STRIDE,
     WEIGHT,
     State,
-    entry_of,
-    item_of,
-    weight_of,
+    pass_until,
 )
+
+AHEAD = 8  # rows
+
+
+@step
+def row_of(state: State, node: Record, item: Record, member: int) -> int:
+    """The first cell of one of the rows that hold `item`."""
+    row: int = node.rows + state.occurrences[at(item.occurrences + member)]
+    return row
 
 
 @step
@@ -21,32 +31,37 @@ def add_row(state: State, row: int) -> int:
     while True:
         for place in range(STRIDE):
             entry = state.cells[at(cell + place)]
-            state.weights[item_of(entry)] += weight_of(entry)
+            state.weights[item_of(entry)] += count_of(entry)
         cell += STRIDE
         if entry == END:
             return cell
 
 
 @step
-def count_items(state: State, node: Record, item: Record) -> tuple[int, int]:
-    """Sum the rows that hold `item` into `weights`. Return their weight and number of cells."""
-    support = size = 0
-    rows = node.rows
-    for occurrence in range(item.occurrences, item.occurrences_end):
+def count_items(state: State, node: Record, item: Record, child: Record, channel: Channel) -> bool:
+    """Sum the rows that hold `item` into `weights` and the child's support. False means pause."""
+    visit, n_rows = state.visit[0], item.occurrences_end - item.occurrences
+    support, size = (child.support, visit.size) if visit.done else (0, 0)
+    rows, stop = node.rows, pass_until(visit, node, n_rows, channel)
+    end = item.occurrences + stop
+    for occurrence in range(item.occurrences + visit.done, end):
+        if occurrence + AHEAD < end:
+            prefetch(state.cells, rows + state.occurrences[at(occurrence + AHEAD)] + ENTRIES)
         row = rows + state.occurrences[at(occurrence)]
         support += state.cells[at(row + WEIGHT)]
         size += add_row(state, row) - row
-    return support, size
+    child.support, visit.size, visit.done = support, size, stop
+    return bool(stop == n_rows)
 
 
 @step
-def list_frequent(state: State, node: Record, item: Record, size: int, min_count: int) -> int:
+def list_frequent(state: State, node: Record, item: Record, min_count: int) -> int:
     """Move the frequent items from `weights` to `frequent`, and return how many they are.
 
     Reading the rows again, where they are short, keeps sparse data from costing items squared.
     """
     found = 0
-    if node.n_items <= size:
+    if node.n_items <= state.visit[0].size:
         for other in range(node.n_items):
             found = _take_if_frequent(state, other, min_count, found)
         return found
@@ -65,19 +80,3 @@ def _take_if_frequent(state: State, item: int, min_count: int, found: int) -> in
     state.weights[at(item)] = 0
     state.frequent[at(found)] = entry_of(item, weight)
     return found + (weight >= min_count)
-
-
-@step
-def sort_entries(entries: Array, length: int) -> None:
-    """Shell sort, which on the usual handful of entries is one insertion sort."""
-    gap = 1
-    while gap < length // 9:
-        gap = 3 * gap + 1
-    while gap:
-        for unsorted in range(gap, length):
-            entry, place = entries[at(unsorted)], unsorted
-            while place >= gap and entries[at(place - gap)] > entry:
-                entries[at(place)] = entries[at(place - gap)]
-                place -= gap
-            entries[at(place)] = entry
-        gap //= 3

@@ -1,166 +1,108 @@
 """Database reduction and occurrence deliver: a child's database from the rows of its parent.
 
-Infrequent items and those in every row are left out, as are rows with no tail item. Rows with the
-same tail items are merged, and keep the excluded items' weights for the maximality check.
+Infrequent items and those in every row are left out. Each group of rows with the same tail items
+becomes one row, which keeps the excluded items' weights for the maximality check.
 """
 
-from mfimine.kernels.bits import at, leading_zeros
+from mfimine.kernels.bits import at
+from mfimine.kernels.channel import Channel, has_room, spend
+from mfimine.kernels.entries import count_of, entry_of, item_of
 from mfimine.kernels.jit import Record, step
-from mfimine.miners.lcm.counting import add_row
+from mfimine.kernels.sorting import sort
+from mfimine.miners.lcm.counting import add_row, row_of
 from mfimine.miners.lcm.state import (
     DROPPED,
     END,
     ENTRIES,
-    SIGNATURE,
     SIGNATURE_BITS,
     STRIDE,
     WEIGHT,
     State,
     close_row,
-    entry_of,
-    item_of,
+    row_work,
 )
-
-GOLDEN_RATIO = -0x61C8864680B583EB  # of 2**64, for multiplicative hashing
 
 
 @step
-def reduce_database(state: State, node: Record, item: Record, child: Record, size: int) -> None:
-    """Build the child's database from the rows that hold `item`, which take `size` cells."""
-    n_groups = group_equal_rows(state, node, item, child)
-    make_buckets(state, node, child, n_groups)
-    dense = node.n_items <= size and child.n_items * n_groups <= 2 * size
+def lay_out(state: State, node: Record, child: Record, channel: Channel) -> bool:
+    """Place the child's items, rows and occurrences. False if an arena has to grow first."""
+    visit = state.visit[0]
+    child.items = node.items + node.n_items
+    child.rows = child.rows_end = node.rows_end
+    most_cells = min(visit.size, visit.n_groups * (ENTRIES + child.n_items + STRIDE))
+    if not has_room(channel, state.items, child.items + child.n_items):
+        return False
+    number_items(state, node, child)
+    place = node.occurrences_end
+    for number in range(child.n_tail):
+        item = state.items[at(child.items + number)]
+        item.occurrences = item.occurrences_end = place
+        place += min(visit.n_groups, count_of(state.tail[at(number)])) + 1  # one place to spare
+    child.occurrences_end = place
+    fits = has_room(channel, state.cells, child.rows + most_cells)
+    return fits and has_room(channel, state.occurrences, place)
+
+
+@step
+def number_items(state: State, node: Record, child: Record) -> None:
+    """List the child's items: its tail, rarest first, and then the excluded ones."""
+    n_tail = child.n_tail
+    sort(state.tail, 0, n_tail)
+    for number in range(child.n_items):
+        in_tail = number < n_tail
+        entry = state.tail[at(number)] if in_tail else state.excluded[at(number - n_tail)]
+        item = state.items[at(child.items + number)]
+        item.in_parent = item_of(entry)
+        item.label = state.items[at(node.items + item_of(entry))].label
+        item.in_tail, item.in_key_pattern, item.longest_child = in_tail, False, -1
+    child.child = 0
+
+
+@step
+def write_database(
+    state: State, node: Record, item: Record, child: Record, channel: Channel
+) -> bool:
+    """Write a row for each group, and deliver it to its tail items. False means pause."""
+    visit = state.visit[0]
+    n_groups, group = visit.n_groups, visit.done
+    dense = node.n_items <= visit.size and child.n_items * n_groups <= 2 * visit.size
     if not dense:
         for number in range(child.n_items):
             state.renumbered[state.items[at(child.items + number)].in_parent] = number
-    row = child.rows
-    for group in range(1, n_groups + 1):
+    row, work, allowance = child.rows_end, 0, max(1, channel.control[0].allowance)
+    while group < n_groups and work < allowance:
+        group += 1
         first = state.groups[at(group)].first
-        weight = add_group(state, node, item, first)
+        weight, n_rows = add_group(state, node, item, first)
         if dense:
             end, signature = write_by_items(state, child, row)
         else:
             end, signature = write_by_entries(state, node, item, first, child, row)
         row = close_row(state.cells, row, end, weight, signature)
-    child.rows_end = row
+        work += (1 + n_rows) * node.row_work
     if dense:
         for number in range(node.n_items):
             state.weights[at(number)] = 0
     else:
         for number in range(child.n_items):
             state.renumbered[state.items[at(child.items + number)].in_parent] = DROPPED
+    spend(channel, work)
+    child.rows_end, child.row_work, visit.done = row, row_work(row - child.rows, group), group
+    return bool(group == n_groups)
 
 
 @step
-def row_of(state: State, node: Record, item: Record, member: int) -> int:
-    """The first cell of one of the rows that hold `item`."""
-    row: int = node.rows + state.occurrences[at(item.occurrences + member)]
-    return row
-
-
-@step
-def group_equal_rows(state: State, node: Record, item: Record, child: Record) -> int:
-    """Chain the rows that agree on the child's tail, and return the number of groups."""
-    n_rows, n_tail = item.occurrences_end - item.occurrences, child.n_tail
-    stored, exact, tail_bits = node.n_tail <= SIGNATURE_BITS, n_tail <= SIGNATURE_BITS, 0
-    for number in range(n_tail):
-        source = item_of(state.tail[at(number)])
-        if stored:
-            tail_bits |= 1 << source
-        else:
-            state.tokens[source] = 1 << number if exact else state.hashes[at(number)]
-    last_slot = (2 << 64 - leading_zeros(n_rows)) - 1
-    for slot in range(last_slot + 1):
-        state.table[at(slot)] = 0
-    n_groups = 0
-    for member in range(n_rows):
-        row = row_of(state, node, item, member)
-        if stored:
-            signature = state.cells[at(row + SIGNATURE)] & tail_bits
-        else:
-            signature = sum_tokens(state, row)
-        if not signature:
-            continue
-        slot = (signature ^ signature >> 29) * GOLDEN_RATIO >> 32 & last_slot
-        while state.table[at(slot)]:
-            group = state.groups[state.table[at(slot)]]
-            if group.signature == signature and (
-                exact or same_tail(state, row, row_of(state, node, item, group.first))
-            ):
-                state.next_in_group[at(member)] = state.next_in_group[at(group.first)]
-                state.next_in_group[at(group.first)] = member
-                break
-            slot = slot + 1 & last_slot
-        else:
-            n_groups += 1
-            state.table[at(slot)] = n_groups
-            group = state.groups[at(n_groups)]
-            group.signature, group.first = signature, member
-            state.next_in_group[at(member)] = 0
-    if not stored:
-        for number in range(n_tail):
-            state.tokens[item_of(state.tail[at(number)])] = 0
-    return n_groups
-
-
-@step
-def sum_tokens(state: State, row: int) -> int:
-    """The row's signature for the child's tail, which is zero only if it holds none of it."""
-    total, cell = 0, row + ENTRIES
-    while True:
-        for place in range(STRIDE):
-            entry = state.cells[at(cell + place)]
-            total += state.tokens[item_of(entry)] * (entry != END)
-        cell += STRIDE
-        if entry == END:
-            return total
-
-
-@step
-def same_tail(state: State, row: int, other: int) -> bool:
-    """Whether two rows agree on the child's tail. If not, a second round undoes the marks."""
-    for attempt in range(2):
-        if not toggle_tail(state, row) + toggle_tail(state, other):
-            return attempt == 0
-    return False
-
-
-@step
-def toggle_tail(state: State, row: int) -> int:
-    """Flip the marks of the row's tail items in `weights`; return the change in their number."""
-    change, cell = 0, row + ENTRIES
-    while state.cells[at(cell)] != END:
-        item = item_of(state.cells[at(cell)])
-        was = state.weights[item] != 0
-        now = was ^ (state.tokens[item] != 0)
-        state.weights[item] = now
-        change += now - was
-        cell += 1
-    return change
-
-
-@step
-def make_buckets(state: State, node: Record, child: Record, n_rows: int) -> None:
-    """Give each tail item an empty list of occurrences, with one place to spare."""
-    place = node.occurrences_end
-    for number in range(child.n_tail):
-        item = state.items[at(child.items + number)]
-        item.occurrences = item.occurrences_end = place
-        place += min(n_rows, state.tail[at(number)] >> 32) + 1
-    child.occurrences_end = place
-
-
-@step
-def add_group(state: State, node: Record, item: Record, member: int) -> int:
-    """Sum a group's rows into `weights`, and return their weight."""
-    weight = 0
+def add_group(state: State, node: Record, item: Record, member: int) -> tuple[int, int]:
+    """Sum a group's rows into `weights`. Return their weight and their number."""
+    weight = n_rows = 0
     while True:
         row = row_of(state, node, item, member)
         weight += int(state.cells[at(row + WEIGHT)])
         add_row(state, row)
+        n_rows += 1
         member = state.next_in_group[at(member)]
         if not member:
-            return weight
+            return weight, n_rows
 
 
 @step

@@ -12,15 +12,16 @@ from mfimine.kernels.channel import (
     count_check,
     count_projection,
     emit,
-    has_room,
     must_pause,
     put,
     spend,
 )
+from mfimine.kernels.entries import count_of, item_of
 from mfimine.kernels.jit import Record, kernel, step
-from mfimine.miners.lcm.counting import count_items, list_frequent, sort_entries
-from mfimine.miners.lcm.reduction import reduce_database
-from mfimine.miners.lcm.state import State, item_of, weight_of
+from mfimine.miners.lcm.counting import count_items, list_frequent
+from mfimine.miners.lcm.grouping import group_rows
+from mfimine.miners.lcm.reduction import lay_out, write_database
+from mfimine.miners.lcm.state import COUNTING, GROUPING, WRITING, State
 
 
 @kernel
@@ -50,29 +51,40 @@ def has_next_child(state: State, node: Record) -> bool:
 
 @step
 def visit_child(state: State, depth: int, min_count: int, channel: Channel) -> bool:
-    """Lines 1 to 6 for the next child. False if an arena has to grow first."""
-    node, child = state.nodes[at(depth)], state.nodes[at(depth + 1)]
+    """Lines 1 to 6 for the next child. False means pause; the next call goes on from there."""
+    node, child, visit = state.nodes[at(depth)], state.nodes[at(depth + 1)], state.visit[0]
     item = state.items[at(node.items + node.child)]
-    child.support, size = count_items(state, node, item)
-    spend(channel, 100 + 4 * size)
-    n_frequent = list_frequent(state, node, item, size, min_count)
-    closed = split_frequent(state, node, child, n_frequent)
-    if closed and child.n_tail:
-        child.items = node.items + node.n_items
-        child.rows = node.rows_end  # the root overwrites the input, which it never overtakes
-        if not has_room_for(state, node, item, child, size, channel):
+    if visit.stage == COUNTING:
+        if not count_items(state, node, item, child, channel):
             return False
-        number_items(state, node, child)
-        reduce_database(state, node, item, child, size)
-        state.depth[0] = depth + 1
-    else:
-        if closed and not child.n_items:
-            output(state, child, channel)
-        child.n_tail = 0
-        leave(state, node, child)
-    count_projection(channel)
-    count_check(channel)
+        count_projection(channel)
+        count_check(channel)
+        spend(channel, 100)
+        closed = split_frequent(state, node, child, list_frequent(state, node, item, min_count))
+        if not (closed and child.n_tail):
+            if closed and not child.n_items:
+                output(state, child, channel)
+            child.n_tail = 0
+            leave(state, node, child)
+            begin(visit, COUNTING)
+            return True
+        begin(visit, GROUPING)
+    if visit.stage == GROUPING:
+        if not group_rows(state, node, item, child, channel):
+            return False
+        begin(visit, WRITING)
+    if not (visit.done or lay_out(state, node, child, channel)):
+        return False
+    if not write_database(state, node, item, child, channel):
+        return False
+    state.depth[0] = depth + 1
+    begin(visit, COUNTING)
     return True
+
+
+@step
+def begin(visit: Record, stage: int) -> None:
+    visit.stage, visit.done = stage, 0
 
 
 @step
@@ -87,7 +99,7 @@ def split_frequent(state: State, node: Record, child: Record, n_frequent: int) -
     for position in range(n_frequent):
         entry = state.frequent[at(position)]
         place = items + item_of(entry)
-        in_tail, in_all = state.items[at(place)].in_tail, weight_of(entry) == support
+        in_tail, in_all = state.items[at(place)].in_tail, count_of(entry) == support
         state.head[at(length)] = place
         state.tail[at(n_tail)] = state.excluded[at(n_excluded)] = entry
         length += in_tail & in_all
@@ -97,36 +109,6 @@ def split_frequent(state: State, node: Record, child: Record, n_frequent: int) -
     child.head_length = child.longest = length
     child.n_tail, child.n_items = n_tail, n_tail + n_excluded
     return closed
-
-
-@step
-def has_room_for(
-    state: State, node: Record, item: Record, child: Record, size: int, channel: Channel
-) -> bool:
-    """Whether the child fits. Its database is no larger than the rows it is made from."""
-    most_occurrences, n_rows = 0, item.occurrences_end - item.occurrences
-    for number in range(child.n_tail):
-        most_occurrences += min(n_rows, weight_of(state.tail[at(number)])) + 1
-    return (
-        has_room(channel, state.items, child.items + child.n_items)
-        and has_room(channel, state.cells, child.rows + size)
-        and has_room(channel, state.occurrences, node.occurrences_end + most_occurrences)
-    )
-
-
-@step
-def number_items(state: State, node: Record, child: Record) -> None:
-    """List the child's items: its tail, rarest first, and then the excluded ones."""
-    n_tail = child.n_tail
-    sort_entries(state.tail, n_tail)
-    for number in range(child.n_items):
-        in_tail = number < n_tail
-        entry = state.tail[at(number)] if in_tail else state.excluded[at(number - n_tail)]
-        item = state.items[at(child.items + number)]
-        item.in_parent = item_of(entry)
-        item.label = state.items[at(node.items + item_of(entry))].label
-        item.in_tail, item.in_key_pattern, item.longest_child = in_tail, False, -1
-    child.child = 0
 
 
 @step

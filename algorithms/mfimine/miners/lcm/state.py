@@ -17,13 +17,16 @@ import numpy as np
 
 from mfimine.job import Job
 from mfimine.kernels.bits import at
-from mfimine.kernels.jit import Array, Records, kernel, step
+from mfimine.kernels.channel import Channel, spend
+from mfimine.kernels.entries import entry_of
+from mfimine.kernels.jit import Array, Record, Records, kernel, step
 
 WEIGHT, SIGNATURE, ENTRIES = 0, 1, 2  # places in a row
-END = 0
+END = 0  # no entry equals it, since each has a count
 STRIDE = 4
 SIGNATURE_BITS = 64
 DROPPED = -1
+COPIED_ROWS = 1 << 14  # between chances for Ctrl-C
 MOST_CELLS = 2**32  # in one database, since an occurrence is a 32-bit offset
 
 NODE = np.dtype(
@@ -35,6 +38,7 @@ NODE = np.dtype(
         ("n_items", np.int64),
         ("rows", np.int64),  # its first cell
         ("rows_end", np.int64),
+        ("row_work", np.int64),  # the cost of one pass over a row of average length
         ("occurrences_end", np.int64),
         ("child", np.int64),  # the tail item whose turn it is
         ("longest", np.int64),  # the length of the longest frequent itemset found below
@@ -55,6 +59,17 @@ ITEM = np.dtype(
     align=True,
 )
 
+# A child takes up to three passes over the rows that hold its item. Each can pause between rows.
+COUNTING, GROUPING, WRITING = range(3)
+VISIT = np.dtype(
+    [
+        ("stage", np.int64),
+        ("done", np.int64),  # rows that this pass has dealt with; when writing, groups
+        ("size", np.int64),  # cells in the rows
+        ("n_groups", np.int64),
+    ]
+)
+
 GROUP = np.dtype([("signature", np.int64), ("first", np.int64)])
 
 
@@ -65,7 +80,8 @@ class State(NamedTuple):
     items: Records
     cells: Array
     occurrences: Array  # offsets of rows from their node's first cell
-    # The rest is scratch for one step.
+    # The rest serves the visit to one child.
+    visit: Records  # one VISIT record
     weights: Array  # by item; zero between uses
     renumbered: Array  # by item, its number at the child; DROPPED between uses
     tokens: Array  # by item, its part of a row's signature at the child; zero between uses
@@ -79,19 +95,18 @@ class State(NamedTuple):
 
 
 @step
-def entry_of(item: int, weight: int) -> int:
-    """An item with a weight. Entries sort by weight, and none with a weight equals END."""
-    return weight << 32 | item
+def row_work(n_cells: int, n_rows: int) -> int:
+    return 20 + 2 * n_cells // n_rows
 
 
 @step
-def item_of(entry: int) -> int:
-    return entry & 0xFFFFFFFF
-
-
-@step
-def weight_of(entry: int) -> int:
-    return entry >> 32
+def pass_until(visit: Record, node: Record, n_rows: int, channel: Channel) -> int:
+    """How many of its `n_rows` the pass under way may have dealt with when it has to pause."""
+    allowance, stop = channel.control[0].allowance, n_rows
+    if (n_rows - visit.done) * node.row_work > allowance:
+        stop = visit.done + 1 + max(0, allowance) // node.row_work
+    spend(channel, (stop - visit.done) * node.row_work)
+    return stop
 
 
 @step
@@ -122,6 +137,7 @@ def start(job: Job, frequent: Array, supports: Array) -> State:
         items=memory.arena(ITEM, n_items),
         cells=memory.arena(np.int64, n_cells),
         occurrences=memory.arena(np.uint32, n_rows),
+        visit=np.zeros(1, VISIT),
         weights=memory.zeros(n_items, np.uint32),
         renumbered=np.full(n_items, DROPPED, np.int32),
         tokens=memory.zeros(n_items, np.int64),
@@ -135,19 +151,22 @@ def start(job: Job, frequent: Array, supports: Array) -> State:
     )
     numbers = np.zeros(database.n_items, np.int64)
     numbers[frequent] = np.arange(1, n_items)
-    n_rows = _copy_rows(database.starts, database.items, numbers, state.cells, state.occurrences)
+    for first in range(0, n_rows, COPIED_ROWS):
+        _copy_rows(database.starts[first : first + COPIED_ROWS + 1], database.items, numbers, state)
     state.items["label"][1:n_items] = frequent
     state.items["in_tail"][:n_items] = True
     state.items["in_key_pattern"][1:n_items] = True
-    state.items["occurrences_end"][0] = state.nodes["occurrences_end"][0] = n_rows
+    state.items["occurrences_end"][0] = state.nodes["occurrences_end"][0]
+    state.nodes["rows_end"][0] = 0  # the root overwrites the input, which it never overtakes
     state.nodes["n_tail"][0] = state.nodes["n_items"][0] = n_items
     return state
 
 
 @kernel
-def _copy_rows(starts: Array, items: Array, numbers: Array, cells: Array, rows: Array) -> int:
-    """Write the rows that hold a frequent item, and return how many they are."""
-    n_rows = row = 0
+def _copy_rows(starts: Array, items: Array, numbers: Array, state: State) -> None:
+    """Add the rows that hold a frequent item to the first node."""
+    node, cells = state.nodes[0], state.cells
+    n_rows, row = node.occurrences_end, node.rows_end
     for transaction in range(len(starts) - 1):
         end, signature = row + ENTRIES, 0
         for position in range(starts[transaction], starts[transaction + 1]):
@@ -156,6 +175,6 @@ def _copy_rows(starts: Array, items: Array, numbers: Array, cells: Array, rows: 
             end += item != 0
             signature |= 1 << item % SIGNATURE_BITS
         if end > row + ENTRIES:
-            rows[n_rows] = row
+            state.occurrences[n_rows] = row
             n_rows, row = n_rows + 1, close_row(cells, row, end, 1, signature)
-    return n_rows
+    node.occurrences_end, node.rows_end, node.row_work = n_rows, row, row_work(row, max(1, n_rows))
