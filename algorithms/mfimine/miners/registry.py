@@ -6,7 +6,7 @@ import logging
 import pkgutil
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cache, partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -38,8 +38,7 @@ class Algorithm:
         """The miner, with its own switches and then `options` set."""
         function: Miner
         if self.built_in:
-            function = pkgutil.resolve_name(self.target)
-            known = list(inspect.signature(function).parameters)[1:]
+            function, known = _built_in_miner(self.target)
         else:
             function = plugin = self._plugin()
             known = plugin.option_names
@@ -71,6 +70,13 @@ class Algorithm:
 
     def _plugin(self) -> Plugin:
         return Plugin(self.name, resolve(self.name, self.target))
+
+
+@cache
+def _built_in_miner(target: str) -> tuple[Miner, list[str]]:
+    """The function and its options' names, which take longer to find than a small search."""
+    function = pkgutil.resolve_name(target)
+    return function, list(inspect.signature(function).parameters)[1:]
 
 
 def _pads(name: str, summary: str, *switched_off: str) -> Algorithm:
