@@ -102,6 +102,7 @@ def test_layouts_however_they_are_saved(layout, saving):
         ("(a) x,[b]\n[b]\n", {}, [{"(a) x", "[b]"}, {"[b]"}]),
         ("tid,items\n1,\"['a', 'b']\"\n2,[]\n", {"item_separator": ","}, [{"a", "b"}, set()]),
         ("a,\n", {"format": "table", "ignore_columns": ["1"]}, []),
+        ("Sales\nSales\ntid,item\n" + "1,a\n1,b\n" * 9, {}, [{"a", "b"}]),
         ("Tea,tea\ntea\n", {}, [{"Tea", "tea"}, {"tea"}]),
         ("1,a\n2,b\n1,b\n", {"format": "long"}, [{"a", "b"}, {"b"}]),
         ("p,q\na,1\nb,1\n", {"transaction_column": "q", "item_column": "p"}, [{"a", "b"}]),
@@ -251,7 +252,7 @@ def test_bad_text_far_down_a_column_is_refused():
 @pytest.mark.parametrize("key", ["{}", "{:06}", "T{}", "9876543{:05}", "a long order name {}"])
 @pytest.mark.parametrize("grouped", [True, False])
 def test_large_long_form(key, grouped, monkeypatch):
-    monkeypatch.setattr("mfimine.formats.sheet._BLOCK_BYTES", 0)
+    monkeypatch.setattr("mfimine.formats.delimited.sheet._BLOCK_BYTES", 0)
     pairs = [(row, row % 7 + k) for k in range(3) for row in range(5000)]
     lines = (f"{key.format(row)},{item}\n" for row, item in (sorted(pairs) if grouped else pairs))
     expected = [{row % 7 + k for k in range(3)} for row in range(5000)]

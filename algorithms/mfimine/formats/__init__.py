@@ -1,4 +1,8 @@
-"""From a user's data to a `Database`: one reader per file, and `load` to choose among them."""
+"""From a user's data to a `Database`.
+
+`load` hands a file to `files`, and anything else to `objects`. They choose a reader, with the help
+of `inference`. A reader gives each label a code, and `assembly` makes the database of the codes.
+"""
 
 from typing import Any, Unpack
 

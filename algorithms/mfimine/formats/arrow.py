@@ -8,8 +8,8 @@ import pyarrow as pa
 from mfimine.database import Database
 from mfimine.formats import inference, long
 from mfimine.formats.columns import merge_equal
+from mfimine.formats.delimited.fields import columns_of, encode_grid
 from mfimine.formats.evidence import head_length
-from mfimine.formats.fields import columns_of, encode_grid
 from mfimine.formats.options import Options
 from mfimine.formats.table import read_table
 

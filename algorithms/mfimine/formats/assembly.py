@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 
 from mfimine.database import ITEM, Database
-from mfimine.formats.prefetch import AHEAD, prefetch
 from mfimine.kernels.bits import at
 from mfimine.kernels.csr import item_supports, starts_of
 from mfimine.kernels.jit import Array, kernel
+from mfimine.kernels.prefetch import AHEAD, prefetch
 
 LIMIT = 2**31 - 1  # miners hold rows, items and supports in 32 bits
 _ABSENT = LIMIT + 1

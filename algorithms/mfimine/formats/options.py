@@ -58,6 +58,10 @@ class Options:
                 raise ValueError(f"The {self.format} format has no transaction or item column.")
             self.format = "long"
 
+    def ignore_by_name(self) -> bool:
+        """Whether a column is ignored by its name, which implies a header."""
+        return any(not str(column).isdecimal() for column in self.ignore_columns)
+
     def describe_columns(self) -> bool:
         """Whether some option makes sense only for delimited text."""
         return bool(self.header or self.ignore_columns or self.missing or self.item_separator) or (

@@ -51,7 +51,8 @@ def _check_grid(codes: Array, labels: Any) -> None:
 
 
 def _word(label: Hashable) -> str:
-    return label or "''" if isinstance(label, str) else ""
+    """A label as evidence of padding, in which "" would be no value at all."""
+    return (label or "''") if isinstance(label, str) else ""
 
 
 def encode_rows(rows: Iterable[Any]) -> tuple[Array, Array, Any]:

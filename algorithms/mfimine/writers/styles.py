@@ -35,7 +35,7 @@ def _as_json(_mixed: bool, label: Any) -> str:
 def _as_word(mixed: bool, label: Any) -> str:
     """The label as it is, or as JSON where it could be taken for something else."""
     if not mixed and _BARE_WORD.fullmatch(label) and label.isprintable():
-        return label
+        return str(label)
     return _as_json(mixed, label)
 
 

@@ -1,19 +1,23 @@
-"""Delimited files: hand the rows or columns to the reader of their layout."""
+"""Delimited files: hand the rows or columns to the reader of their layout.
+
+Only columns need Arrow, so `fields` is imported late.
+"""
 
 from dataclasses import replace
+from itertools import count
 
 import numpy as np
 
 from mfimine.database import Database
 from mfimine.formats import inference, long, onehot, table
 from mfimine.formats.assembly import typed
-from mfimine.formats.basket import read_basket
 from mfimine.formats.columns import Column, kept_positions, take, without_headers
+from mfimine.formats.delimited.basket import read_basket
+from mfimine.formats.delimited.layout import infer_format, line_below_title
+from mfimine.formats.delimited.sheet import Sheet
 from mfimine.formats.options import Options
 from mfimine.formats.relabel import unite_spellings
 from mfimine.formats.rows import read_rows
-from mfimine.formats.sheet import Sheet
-from mfimine.formats.sheet_layout import infer_format, line_below_title
 from mfimine.formats.source import Text
 
 
@@ -24,14 +28,13 @@ def read_delimited(text: Text, options: Options) -> Database:
     note = ""
     if options.format != "basket" and (line := line_below_title(sheet, options)):
         sheet, note = sheet.from_line(line), f", from line {line}"
-    database = unite_spellings(
-        _READERS[options.format or infer_format(sheet, options)](sheet, options)
-    )
+    read = _READERS[options.format or infer_format(sheet, options)]
+    database = unite_spellings(read(sheet, options))
     return replace(database, layout=sheet.describe(database.layout) + note)
 
 
 def _columns(sheet: Sheet, options: Options, header: bool) -> list[Column]:
-    from mfimine.formats.fields import read_grid
+    from mfimine.formats.delimited.fields import read_grid
 
     return read_grid(sheet, kept_positions(sheet.head[0], options), header)
 
@@ -42,7 +45,7 @@ def _filled(columns: list[Column]) -> list[Column]:
 
 
 def _read_long(sheet: Sheet, options: Options) -> Database:
-    from mfimine.formats.fields import read_pair  # Arrow is imported only where it is needed
+    from mfimine.formats.delimited.fields import read_pair
 
     positions = long.long_positions(sheet.head[0], options)
     header = options.header
@@ -55,23 +58,20 @@ def _read_long(sheet: Sheet, options: Options) -> Database:
 def _read_onehot(sheet: Sheet, options: Options) -> Database:
     header = onehot.has_header(sheet.head) if options.header is None else options.header
     columns = _columns(sheet, options, header)
-    marks = [
-        column for k, column in enumerate(_filled(columns)) if onehot.identifies_rows(column, k)
-    ]
-    if marks or any(False in onehot.truth_of(column) for column in columns if column.name != ""):
-        columns = _filled(columns)
-    columns = [column for column in columns if column.name != "" or len(column.values)] or columns
-    names = typed([column.name or None for column in columns])
-    columns = [
-        c._replace(name="" if name is None else name)
-        for c, name in zip(columns, names, strict=True)
-    ]
+    filled = _filled(columns)
+    has_ids = any(map(onehot.identifies_rows, filled, count()))
+    # Where only what is true is marked, a row of nothing but separators is an empty transaction.
+    if has_ids or any(False in onehot.truth_of(column) for column in columns if column.name != ""):
+        columns = filled
+    columns = [column for column in columns if column.name != "" or column.values] or columns
+    names = ("" if name is None else name for name in typed([c.name or None for c in columns]))
+    columns = [column._replace(name=name) for column, name in zip(columns, names, strict=True)]
     return onehot.read_onehot(columns, len(columns[0].codes), options)
 
 
 def _read_table(sheet: Sheet, options: Options) -> Database:
     header = options.header
-    if header is None and any(not str(column).isdecimal() for column in options.ignore_columns):
+    if header is None and options.ignore_by_name():
         header = True
     columns = _columns(sheet, options, bool(header))
     if header is None and table.first_row_is_header(_filled(columns)):
@@ -81,9 +81,8 @@ def _read_table(sheet: Sheet, options: Options) -> Database:
     if options.format is None:
         inference.check_table(columns)
     database = table.read_table(columns, len(columns[0].codes))
-    return replace(
-        database, layout=database.layout + (", with a header" if header else ", no header")
-    )
+    note = ", with a header" if header else ", no header"
+    return replace(database, layout=database.layout + note)
 
 
 _READERS = {"basket": read_basket, "long": _read_long, "onehot": _read_onehot, "table": _read_table}

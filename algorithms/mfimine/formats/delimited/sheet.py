@@ -9,9 +9,9 @@ from functools import cached_property
 from itertools import islice
 from typing import Any
 
+from mfimine.formats.delimited.separator import find_separator
 from mfimine.formats.evidence import ENOUGH_ROWS, HEAD_ROWS, head_length, unpadded
 from mfimine.formats.options import SEPARATORS, Options
-from mfimine.formats.separator import find_separator
 from mfimine.formats.source import Text
 
 _BOM, _END_OF_FILE = "\N{BYTE ORDER MARK}\N{SUBSTITUTE}"

@@ -2,13 +2,12 @@
 
 import re
 from collections import Counter
-from itertools import islice
 
 from mfimine.formats import inference, long, onehot
 from mfimine.formats.columns import kept_positions, listing, names_identifier
+from mfimine.formats.delimited.sheet import Sheet
 from mfimine.formats.evidence import Rows, heads, unpadded
 from mfimine.formats.options import Options
-from mfimine.formats.sheet import Sheet
 
 MOST_TITLE_ROWS = 10
 _TAIL_BYTES = 1000
@@ -27,7 +26,7 @@ def line_below_title(sheet: Sheet, options: Options) -> int | None:
     first, *body = sheet.head[titles:]
     if not titles or not body or any(len(row) != len(first) for row in body):
         return None
-    line = next(islice(sheet.filled_rows(), titles, None))[0]
+    line = next(line for line, row in sheet.filled_rows() if row == first)
     named = not any(field.lower() in onehot.PLAIN_FLAGS for field in first[2:])
     if long.names_long_form(first) or str(options.item_column) in first:
         return line

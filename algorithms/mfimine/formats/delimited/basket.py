@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from mfimine.database import Database
 from mfimine.formats.assembly import assemble, typed
 from mfimine.formats.columns import listing, names_identifier, names_item, position_of, without
+from mfimine.formats.delimited.ragged import read_ragged
+from mfimine.formats.delimited.sheet import Sheet
 from mfimine.formats.evidence import ENOUGH_ROWS, check_padding, is_numbered, shape, unpadded
 from mfimine.formats.options import Options
-from mfimine.formats.ragged import read_ragged
-from mfimine.formats.sheet import Sheet
 
 
 def read_basket(sheet: Sheet, options: Options) -> Database:
@@ -33,7 +33,7 @@ def read_basket(sheet: Sheet, options: Options) -> Database:
 def _has_header(sheet: Sheet, options: Options) -> bool:
     """A header's names never recur as items, and it looks like one or spans every column."""
     first, body = unpadded(sheet.head[0]), sheet.head[1:]
-    if any(not str(column).isdecimal() for column in options.ignore_columns):
+    if options.ignore_by_name():
         return True
     names = [name for name in first if name]
     words = {field for row in body for field in row if field}
@@ -79,9 +79,8 @@ def _check_first_fields(rows: Sequence[list[str]]) -> None:
     unlike = coded and shapes.isdisjoint(map(shape, others))
     lone = _starts_differ(rows) and others.isdisjoint(firsts)
     counting = is_numbered(firsts, set())
-    if others and (
-        (unlike and len(rows) >= 3) or ((lone or counting) and len(rows) >= ENOUGH_ROWS)
-    ):
+    habit = (lone or counting) and len(rows) >= ENOUGH_ROWS
+    if others and (habit or (unlike and len(rows) >= 3)):
         raise ValueError(
             f"The rows start with {listing(firsts, 3)}, which do not look like items. Leave them "
             "out with --ignore-column 1, or keep them with --format basket."

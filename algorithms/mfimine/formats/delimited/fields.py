@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from mfimine.formats.assembly import check_size
 from mfimine.formats.columns import Column, merge_equal, without_headers
-from mfimine.formats.sheet import Sheet
+from mfimine.formats.delimited.sheet import Sheet
 from mfimine.formats.vocabulary import Vocabulary, with_room
 from mfimine.kernels.bits import at
 from mfimine.kernels.jit import Array, kernel
