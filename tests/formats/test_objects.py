@@ -70,6 +70,18 @@ def test_parquet_reads_as_its_frame(kind, index, tmp_path):
     assert read(frame) == read(tmp_path / "t.parquet") == rows
 
 
+@pytest.mark.parametrize("options", [{"header": True}, {"skip_rows": 1}])
+def test_rows_in_memory_have_no_header_to_skip(options):
+    with pytest.raises(ValueError, match="for text files"):
+        read([["Item 1", "Item 2"], ["a"]], **options)
+
+
+@pytest.mark.parametrize("kind", ["str", object, "category", pd.ArrowDtype(pa.string())])
+def test_an_empty_id_is_no_transaction(kind):
+    frame = pd.DataFrame({"order": ["a", "a", ""], "item": ["x", "y", None]}).astype(kind)
+    assert read(frame) == [{"x", "y"}]
+
+
 def test_padding_that_is_named():
     rows = [["a", "b", "c"], ["a", 0, 0]]
     assert read(pd.DataFrame(rows), missing=["0"]) == read(rows, missing=[0]) == [{*"abc"}, {"a"}]

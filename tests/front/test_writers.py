@@ -94,6 +94,11 @@ def test_no_spreadsheet_cell_is_a_formula(separator):
     assert not any(cell.startswith(tuple("=+-@")) for row in rows for cell in row)
 
 
+def test_a_text_file_is_refused():
+    with pytest.raises(TypeError, match="binary file"):
+        mfimine.mine([[1]], min_count=1).write(io.StringIO())
+
+
 def test_excel_is_csv_with_a_byte_order_mark():
     result = mfimine.mine([["crème"]], min_count=1)
     assert text_of(result, "excel") == "\ufeff" + text_of(result, "csv")

@@ -125,7 +125,7 @@ def _column(series: Any, options: Options, key: bool = False) -> Column:
     # pandas takes longer to make an Index of a few strings than to find them.
     codes, distinct = pd.factorize(series.array if series.dtype.type is str else series)
     texts = {"", *options.missing}
-    if key and not (distinct.dtype.kind in "OU" and distinct.isin(texts).any()):
+    if key and not (distinct.dtype.kind in "OU" and distinct.isin(list(texts)).any()):
         return Column(series.name, codes, range(len(distinct)))
     values = distinct.tolist()
     if not texts.isdisjoint(values):

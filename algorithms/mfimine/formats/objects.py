@@ -14,6 +14,8 @@ from mfimine.formats.rows import read_rows
 def read_object(data: Any, options: Options) -> Database:
     if options.format in ("fimi", "spmf", "arff"):
         raise ValueError(f"The {options.format} format is for text files.")
+    if options.skip_rows or (options.header and not _speaks_arrow(data)):
+        raise ValueError("header and skip_rows are for text files. Leave those rows out yourself.")
     one_hot = options.format in (None, "onehot") and not options.ignore_columns
     if "scipy.sparse" in sys.modules and sys.modules["scipy.sparse"].issparse(data):
         if not one_hot:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from contextlib import nullcontext
+from io import TextIOBase
 from os import PathLike
 from pathlib import Path
 from typing import IO
@@ -38,6 +39,8 @@ def write(
     """
     if source is not None and isinstance(file, str | PathLike) and is_same_file(Path(file), source):
         raise ValueError(f"{file} is the input. Write the itemsets to another file.")
+    if isinstance(file, TextIOBase):
+        raise TypeError('Write to a path or a binary file: open(..., "wb") or sys.stdout.buffer.')
     style = STYLES[output_format(file, to)]
     lines, written = Lines(style, database), 0
     with replacing(Path(file)) if isinstance(file, str | PathLike) else nullcontext(file) as out:
