@@ -13,6 +13,7 @@ from mfimine.itemsets import Batch
 from mfimine.kernels.jit import Array
 
 AT_ONCE = 1024  # itemsets; few enough that a loop which keeps none of them stays in the cache
+LONG = 19  # items; from here on, a set that grows item by item mostly has twice the room it needs
 Built = TypeVar("Built")
 
 
@@ -31,7 +32,17 @@ def frozensets(batch: Batch, labels: Array) -> Iterator[frozenset[Any]]:
     """The batch's itemsets. `labels` is an object array, so that all sets share its objects."""
     itemsets = batch.unpack()
     flat = iter(labels.take(itemsets.items).tolist())
-    return map(frozenset, map(islice, repeat(flat), itemsets.lengths().tolist()))
+    lengths = itemsets.lengths()
+    return _frozen(map(islice, repeat(flat), lengths.tolist()), _are_long(lengths))
+
+
+def _are_long(lengths: Array) -> bool:
+    return bool(lengths.sum() >= LONG * len(lengths))
+
+
+def _frozen(runs: Iterable[Iterable[Any]], long: bool) -> Iterator[frozenset[Any]]:
+    """The copy of a finished set is made to fit."""
+    return map(frozenset, map(set, runs) if long else runs)
 
 
 def pairs(batches: Iterable[Batch], labels: Array) -> Iterator[tuple[frozenset[Any], int]]:
@@ -58,10 +69,11 @@ def _runs_of_pairs(batches: Iterable[Batch], labels: Array) -> Iterator[Iterator
 
 def frozenset_bytes(batch: Batch) -> int:
     """The memory that the batch's frozensets would take."""
-    by_length = np.bincount(batch.lengths()).tolist()
-    return sum(number * _bytes_of(length) for length, number in enumerate(by_length) if number)
+    lengths = batch.lengths()
+    by_length, long = enumerate(np.bincount(lengths).tolist()), _are_long(lengths)
+    return sum(number * _bytes_of(length, long) for length, number in by_length if number)
 
 
 @cache
-def _bytes_of(length: int) -> int:
-    return sys.getsizeof(frozenset(range(length)))
+def _bytes_of(length: int, long: bool) -> int:
+    return sys.getsizeof(next(_frozen([range(length)], long)))

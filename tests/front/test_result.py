@@ -1,11 +1,13 @@
 import doctest
 import gc
+import sys
 from itertools import combinations
 from pathlib import Path
 
 import pytest
 
 import mfimine
+from mfimine.objects import frozenset_bytes
 
 ROWS = [["a", "b"], ["c"], ["a", "b", "c"], ["a", "b"]]
 
@@ -65,3 +67,12 @@ def test_a_notebook_shows_a_few_itemsets_as_text():
     assert "25 maximal itemsets (truncated)" in html
     assert html.count("&lt;b&gt;") == 10
     assert "and 15 more" in html
+
+
+@pytest.mark.parametrize("length", [3, 25])
+def test_the_memory_of_frozensets_is_foreseen(length):
+    rows = [range(k, k + length) for k in range(0, 300, 30)]
+    result = mfimine.mine(rows, min_count=1)
+    sets = [items for items, _ in result]
+    assert set(sets) == set(map(frozenset, rows))
+    assert sum(map(frozenset_bytes, result.batches)) == sum(map(sys.getsizeof, sets))
