@@ -1,5 +1,6 @@
 """`mfibench run`, with cells mined in this process so that each test takes milliseconds."""
 
+import csv
 import getpass
 import json
 import os
@@ -13,7 +14,7 @@ from typer import Exit
 import mfimine
 from mfibench.cli import run as cli
 from mfibench.measure import runners
-from mfibench.measure.files import read_label, read_rows
+from mfibench.measure.files import read_label, read_rows, rows_as_csv
 from mfibench.measure.machine import this_machine
 from mfibench.measure.results import Row
 from mfibench.measure.store import open_store
@@ -326,3 +327,10 @@ def test_results_of_format_1_open_and_a_later_format_is_refused(tmp_path):
     (tmp_path / "results/new/environment.json").write_text('{"format_version": 99}')
     with pytest.raises(ValueError, match="Upgrade"):
         read_label(tmp_path, "new")
+
+
+def test_results_of_format_1_keep_every_value_when_a_run_writes_them_again():
+    path = Path(__file__).parent / "format-1/results/kept/own.csv"
+    texts = path.read_text(), rows_as_csv(read_rows(path))
+    stored, written = (list(csv.DictReader(text.splitlines())) for text in texts)
+    assert written == [record | {"run": "", "clock_ghz": ""} for record in stored]
