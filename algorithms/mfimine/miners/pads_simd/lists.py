@@ -14,7 +14,7 @@ from mfimine.miners.pads_simd.child import PRUNED, admit
 from mfimine.miners.pads_simd.matrix import Matrix, row_of
 from mfimine.miners.pads_simd.primitives import has_long_loops
 from mfimine.miners.pads_simd.spans import Span, prefetch
-from mfimine.miners.pads_simd.state import Child, Counts
+from mfimine.miners.pads_simd.state import Candidates, Child, Counts
 from mfimine.miners.pads_simd.vectors import (
     LANES,
     everywhere,
@@ -26,8 +26,9 @@ from mfimine.miners.pads_simd.vectors import (
 )
 
 NO_MORE = 2**32 - 1
-AHEAD = 16  # occurrences between asking for a transaction and copying it
-PADDING = LANES + AHEAD  # cells that may be read after the last
+STRETCH = 2 * LANES  # cells copied at a time: enough for most transactions, which saves a branch
+AHEAD = 24  # occurrences between asking for a transaction and copying it
+PADDING = STRETCH + AHEAD  # cells that may be read after the last
 
 
 class Lists(NamedTuple):
@@ -55,18 +56,19 @@ def gather(cells: Span, mark: int, occurrences: Span, gathered: Span, word_ends:
 
     `word_ends` gets the length after each 64 transactions, and after the last.
     """
-    filled, k, last = 0, 0, len(gathered) - LANES
+    filled, k, last = 0, 0, len(gathered) - STRETCH
     while occurrences[k] != NO_MORE:
         row, ends = occurrences[k], 0
         k += 1
-        prefetch(cells, occurrences[k + AHEAD])
-        prefetch(cells, occurrences[k + AHEAD] + LANES)
+        for line in range(3):
+            prefetch(cells, occurrences[k + AHEAD] + line * LANES)
         while not ends:
-            places = load(cells, row)
+            places, more = load(cells, row), load(cells, row + LANES)
             store(gathered, min(filled, last), places)
-            ends = places == mark
-            filled += min(trailing_zeros(ends) + 1, LANES)
-            row += LANES
+            store(gathered, min(filled, last) + LANES, more)
+            ends = (places == mark) | (more == mark) << LANES
+            filled += min(trailing_zeros(ends) + 1, STRETCH)
+            row += STRETCH
         word_ends[(k - 1) >> 6] = filled
     return filled
 
@@ -142,6 +144,36 @@ def deliver(lists: Lists, rows: int, misses: Span, starts: Span, tally: Span) ->
     for place in range(tail + 1):
         tally[place] = 0
     return end
+
+
+@routine
+def probe(lists: Lists, rows: int, candidates: Candidates, min_count: int) -> int:
+    """Take the longest frequent prefix of the tail as the key pattern, and give the first branch.
+
+    That is the prefix's last item, left with the occurrences of the whole prefix. In its child the
+    others have no misses, so that child is the key pattern, and is checked like any other.
+    """
+    cells, starts = lists.cells, candidates.fixed
+    for place in range(1, lists.mark):
+        prefix, own = cells + starts[place - 1], cells + starts[place]
+        if _intersect(prefix, own, False) < min_count:
+            return place - 1
+        candidates.misses[place] = rows - _intersect(prefix, own, True)
+    return lists.mark - 1
+
+
+@step
+def _intersect(others: Span, own: Span, in_place: bool) -> int:
+    """Count the occurrences in both lists, and perhaps keep only those in `own`."""
+    common = j = k = 0
+    while max(others[j], own[k]) != NO_MORE:
+        theirs, mine = others[j], own[k]
+        if in_place & (theirs == mine):
+            own[common] = mine
+        common, j, k = common + (theirs == mine), j + (theirs <= mine), k + (mine <= theirs)
+    if in_place:
+        own[common] = NO_MORE
+    return common
 
 
 @routine

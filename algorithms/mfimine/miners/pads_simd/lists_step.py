@@ -1,13 +1,12 @@
-"""One step of the search, from a frame that holds lists. Such a node is too sparse to probe."""
+"""One step of the search, from a frame that holds lists."""
 
 from mfimine.kernels.jit import Record, routine, step
 from mfimine.miners.pads_simd import lists
 from mfimine.miners.pads_simd.child import line_up, settle
-from mfimine.miners.pads_simd.lists import PADDING, Lists
+from mfimine.miners.pads_simd.lists import PADDING, STRETCH, Lists
 from mfimine.miners.pads_simd.matrix import Matrix, extent, stride_for
 from mfimine.miners.pads_simd.stack import candidates_of, free_words, has_words, hold_matrix, push
 from mfimine.miners.pads_simd.state import LISTS, Child, Counts, Problem, Workspace, spend
-from mfimine.miners.pads_simd.vectors import LANES
 
 
 @routine
@@ -17,7 +16,7 @@ def branch_in_lists(problem: Problem, work: Workspace, control: Record, frame: R
     candidates, child, branch = candidates_of(work, frame), work.child, frame.next
     occurrences = cells + candidates.fixed[branch]
     length = lists.gather(cells, frame.mark, occurrences, work.gathered, work.word_ends)
-    control.gathered = length + LANES
+    control.gathered = length + STRETCH
     if control.gathered > len(work.gathered):
         return False
     spend(control, 40 + 2 * length)
@@ -41,10 +40,11 @@ def branch_in_lists(problem: Problem, work: Workspace, control: Record, frame: R
             return False
         pushed = push(work, control, frame, size, slack)
         pushed.kind, pushed.data, pushed.mark = LISTS, frame.cells_end, tail
-        pushed.next, pushed.end, pushed.head = 0, tail, counts.head
+        pushed.end, pushed.head = tail, counts.head
         own, new = Lists(work.cells + pushed.data, kept, size, tail), candidates_of(work, pushed)
         lists.renumber(gathered, child.places, own, work.tally)
         pushed.cells_end += lists.deliver(own, rows, new.misses, new.fixed, work.tally)
+        pushed.next = lists.probe(own, rows, new, problem.min_count)
         return True
 
     start, width = free_words(work, frame), (rows + 63) >> 6

@@ -98,7 +98,7 @@ def _search_twig(
     child, output, records = work.child, work.output, work.records + to_boundary(work.records)
     nodes = twig.grow(planted, counts.tail, slack, work.queue, records)
     if not twig.has_room(planted, nodes, work.queue, records):
-        control.queue, control.records = nodes + LANES, nodes * planted.record + LANES
+        control.queue, control.records = nodes + LANES, (nodes + 1) * planted.record + LANES
         return False
     members = twig.keep_maximal(planted, nodes, work.queue, records)
     for k in range(members):

@@ -46,7 +46,8 @@ def plant_root(job: Job, items: Array, supports: Array) -> Root:
     )
     if unwrap(lists.prefers_lists)(tail, tail, rows, cells, cells):
         frame["kind"], frame["size"], frame["mark"] = LISTS, tail + 1, tail
-        problem = problem._replace(cells=_root_lists(job, places, candidates, cells))
+        root_cells, frame["next"] = _root_lists(job, places, candidates, cells)
+        problem = problem._replace(cells=root_cells)
     else:
         root = _root_matrix(job, items)
         frame["kind"], frame["weighted"] = MATRIX, root.weighted
@@ -67,7 +68,7 @@ def _aligned(words: Array) -> Array:
     return words[-words.ctypes.data // words.itemsize % BLOCK :]
 
 
-def _root_lists(job: Job, places: Array, candidates: Candidates, occurrences: int) -> Array:
+def _root_lists(job: Job, places: Array, candidates: Candidates, occurrences: int) -> tuple[Array, int]:
     length = 2 * occurrences + len(job.database) + len(candidates.items) + PADDING
     if length >= NO_MORE:
         raise ValueError(
@@ -75,8 +76,7 @@ def _root_lists(job: Job, places: Array, candidates: Candidates, occurrences: in
             f"{occurrences:,}. Raise the threshold."
         )
     cells, tally = job.memory.zeros(length, ITEM), np.zeros(len(candidates.items), ITEM)
-    _fill_lists(job.database.starts, job.database.items, places, candidates, tally, cells)
-    return cells
+    return cells, _fill_lists(job.database.starts, job.database.items, places, candidates, tally, cells, job.min_count)
 
 
 def _root_matrix(job: Job, items: Array) -> Matrix:
@@ -107,7 +107,8 @@ def _fill_lists(
     root_candidates: Candidates,
     scratch: Array,
     result: Array,
-) -> None:
+    min_count: int,
+) -> int:
     starts, items, places, candidates, tally, cells = spans(
         (row_starts, row_items, item_places, root_candidates, scratch, result)
     )
@@ -118,9 +119,9 @@ def _fill_lists(
             length += place != mark
         cells[length] = mark
         length += 1
-    lists.deliver(
-        Lists(cells, length, mark + 1, mark), rows, candidates.misses, candidates.fixed, tally
-    )
+    root = Lists(cells, length, mark + 1, mark)
+    lists.deliver(root, rows, candidates.misses, candidates.fixed, tally)
+    return lists.probe(root, rows, candidates, min_count)
 
 
 @kernel

@@ -63,7 +63,7 @@ def _received_tree(root: Root, counting: bool) -> Tree:
 
 
 def whole(root: Root) -> Task:
-    return (range(root.frame["end"][0]),)
+    return (range(root.frame["next"][0], root.frame["end"][0]),)
 
 
 def split(task: Task) -> list[Task]:

@@ -50,6 +50,8 @@ class Twig(NamedTuple):
     width: int  # in half words
     padded: int  # the same with the padding between those vectors
     record: int  # the length of a node's record
+    rows: Span
+    stride: int
     fixed: Span  # each candidate's misses that have no bit
 
 
@@ -77,7 +79,7 @@ def plant(matrix: Matrix, length: int, misses: Span, room: Span) -> Twig:
     exponents = halves(row_of(matrix, matrix.size))
     cells = unions + padded * LANES
     twig = Twig(
-        cells, unions, exponents, matrix.weighted, matrix.size, width, padded, record, misses
+        cells, unions, exponents, matrix.weighted, matrix.size, width, padded, record, halves(matrix.words), 2 * matrix.stride, misses
     )
     for first in range(0, matrix.size, LANES):
         rows, columns = halves(row_of(matrix, first)), cells + first * padded
@@ -104,7 +106,7 @@ def grow(twig: Twig, tail_length: int, slack: int, queue: Span, records: Span) -
 
     An entry of the queue is a parent's record number times 16, plus the lane to take.
     """
-    room = min(len(queue) - LANES, len(records) // twig.record)
+    room = min(len(queue) - LANES, len(records) // twig.record - 1)
     if room < 1:
         return 1
     fixed = load(twig.fixed, 0)
@@ -131,16 +133,19 @@ def grow(twig: Twig, tail_length: int, slack: int, queue: Span, records: Span) -
             parent[SLACKS + lane],
         )
         misses, prefix_misses = fixed, fixed_unions
+        alives = record + twig.record + ALIVE
+        for half in range(0, twig.width, LANES):
+            lost = load(twig.rows, lane * twig.stride + half)
+            store(alives, half, load(parent, ALIVE + half) & ~lost)
         for half in range(twig.width):
-            alive = parent[ALIVE + half] & ~twig.cells[half * LANES + lane]
-            record[twig.record + ALIVE + half] = alive
+            alive = alives[half]
             misses += _count(twig, twig.cells, half, alive)
             prefix_misses += _count(twig, twig.unions, half, alive)
 
 
 @step
 def has_room(twig: Twig, nodes: int, queue: Span, records: Span) -> bool:
-    return nodes + LANES <= len(queue) and nodes * twig.record <= len(records)
+    return nodes + LANES <= len(queue) and (nodes + 1) * twig.record <= len(records)
 
 
 @step
