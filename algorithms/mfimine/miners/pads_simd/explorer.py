@@ -9,13 +9,15 @@ from mfimine.database import ITEM
 from mfimine.itemsets import SUPPORT, Batch
 from mfimine.memory import Memory
 from mfimine.miners.pads_simd.families import Families
+from mfimine.miners.pads_simd.lists import STRETCH
 from mfimine.miners.pads_simd.root import Root
 from mfimine.miners.pads_simd.search import BATCH_FAMILY_ITEMS, BATCH_MEMBERS, search
 from mfimine.miners.pads_simd.sorting import SPARE
 from mfimine.miners.pads_simd.state import (
-    ARENAS,
     CONTROL,
     FRAME,
+    SCRATCH,
+    STACKS,
     Candidates,
     Child,
     Output,
@@ -43,24 +45,26 @@ class Explorer:
             control=np.zeros(1, CONTROL),
             frames=memory.arena(FRAME),
             candidates=Candidates(*(memory.arena(ITEM, size) for _ in Candidates._fields)),
-            child=Child(*(memory.zeros(2 * size + SPARE, ITEM) for _ in Child._fields)),
+            child=Child(*(memory.empty(2 * size + SPARE, ITEM) for _ in Child._fields)),
             output=Output(
-                items=memory.zeros(BATCH_FAMILY_ITEMS + size + 2 * LANES, ITEM),
-                item_starts=memory.zeros(members, np.uint32),
-                member_starts=memory.zeros(members, np.uint32),
-                dropped=memory.zeros(members, np.uint16),
-                supports=memory.zeros(members, SUPPORT),
+                items=memory.empty(BATCH_FAMILY_ITEMS + size + 2 * LANES, ITEM),
+                item_starts=memory.empty(members, np.uint32),
+                member_starts=memory.empty(members, np.uint32),
+                dropped=memory.empty(members, np.uint16),
+                supports=memory.empty(members, SUPPORT),
             ),
             cells=memory.arena(ITEM),
             words=memory.arena(np.int64),
-            gathered=memory.arena(ITEM, LANES),
+            scratch=memory.scratch(np.int64),
+            gathered=memory.scratch(ITEM, STRETCH),
             word_ends=memory.zeros(rows // 64 + 1, np.uint32),
             tally=memory.zeros(size + LANES, np.uint32),
             held=memory.zeros(size, np.int64),
-            queue=memory.arena(np.uint32),
-            records=memory.arena(np.uint32),
+            queue=memory.scratch(np.uint32),
+            records=memory.scratch(np.uint32),
         )
         self._control = self._work.control[0]
+        self._work.output.item_starts[0] = self._work.output.member_starts[0] = 0
         self._work.frames[0] = root.frame[0]
         for mine, roots in zip(self._work.candidates, root.candidates, strict=True):
             mine[:size] = roots
@@ -106,6 +110,16 @@ class Explorer:
         control["depth"], control["retracing"], control["allowance"] = depth, retracing, allowance
         control["room"] = PACKING * job.BATCH_ITEMS
         search(self._problem, work)
-        for name in ARENAS:
+        if not self.done:
+            self._make_room()
+
+    def _make_room(self) -> None:
+        control, work = self._control, self._work
+        for name in SCRATCH:
+            if control[name] > len(short := getattr(work, name)):
+                self._memory.charge(-short.nbytes)
+                longer = self._memory.scratch(short.dtype, int(control[name]))
+                self._work = self._work._replace(**{name: longer})
+        for name in STACKS:
             for arena in work.candidates if name == "candidates" else [getattr(work, name)]:
                 self._memory.grow(arena, int(control[name]))

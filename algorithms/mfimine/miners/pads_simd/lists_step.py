@@ -4,7 +4,7 @@ from mfimine.kernels.jit import Record, routine, step
 from mfimine.miners.pads_simd import lists
 from mfimine.miners.pads_simd.child import line_up, settle
 from mfimine.miners.pads_simd.lists import PADDING, STRETCH, Lists
-from mfimine.miners.pads_simd.matrix import Matrix, extent, stride_for
+from mfimine.miners.pads_simd.matrix import Matrix, stride_for
 from mfimine.miners.pads_simd.stack import candidates_of, free_words, has_words, hold_matrix, push
 from mfimine.miners.pads_simd.state import LISTS, Child, Counts, Problem, Workspace, spend
 
@@ -34,31 +34,46 @@ def branch_in_lists(problem: Problem, work: Workspace, control: Record, frame: R
     _line_up_with_mark(child, counts, frame.mark, rows)
 
     kept, tail_kept = _occurrences(child, size, rows), _occurrences(child, tail, rows)
-    if lists.prefers_lists(size, tail, rows, kept, tail_kept):
-        control.cells = frame.cells_end + kept + tail_kept + tail + PADDING
-        if control.cells > len(work.cells):
-            return False
-        pushed = push(work, control, frame, size, slack)
-        pushed.kind, pushed.data, pushed.mark = LISTS, frame.cells_end, tail
-        pushed.end, pushed.head = tail, counts.head
-        own, new = Lists(work.cells + pushed.data, kept, size, tail), candidates_of(work, pushed)
-        lists.renumber(gathered, child.places, own, work.tally)
-        pushed.cells_end += lists.deliver(own, rows, new.misses, new.fixed, work.tally)
-        pushed.next = lists.probe(own, rows, new, problem.min_count)
-        return True
+    if not lists.prefers_lists(size, tail, rows, kept, tail_kept):
+        return _push_matrix(work, control, frame, gathered, counts, rows, slack)
+    control.cells = frame.cells_end + kept + tail_kept + tail + PADDING
+    if control.cells > len(work.cells):
+        return False
+    pushed = push(work, control, frame, size, slack)
+    pushed.kind, pushed.data, pushed.mark = LISTS, frame.cells_end, tail
+    own, new = Lists(work.cells + pushed.data, kept, size, tail), candidates_of(work, pushed)
+    lists.renumber(gathered, child.places, own, work.tally)
+    pushed.cells_end += lists.deliver(own, rows, new.misses, new.fixed, work.tally)
+    pushed.next = lists.probe(own, rows, new, problem.min_count)
+    pushed.end, pushed.head = tail, counts.head
+    return True
 
+
+@step
+def _push_matrix(
+    work: Workspace,
+    control: Record,
+    frame: Record,
+    gathered: Lists,
+    counts: Counts,
+    rows: int,
+    slack: int,
+) -> bool:
+    """Push the child as a matrix whose one branch is the mark, standing for the head's last item.
+
+    That branch leads to this same node, which the step for matrices then probes.
+    """
+    mark, size = counts.tail, counts.tail + 1 + counts.excluded
     start, width = free_words(work, frame), (rows + 63) >> 6
     matrix = Matrix(work.words + start, size, width, stride_for(width, False), False)
-    if not has_words(work, control, start + extent(size, matrix.stride)):
+    if not has_words(work, control, start, matrix):
         return False
-    lists.to_matrix(gathered, work.word_ends, child.places, work.held, matrix)
-    # The one branch is the mark, standing for the head's last item. It leads to this same node,
-    # which the step for matrices then probes.
+    lists.to_matrix(gathered, work.word_ends, work.child.places, work.held, matrix)
     pushed = push(work, control, frame, size, slack)
-    pushed.next, pushed.end, pushed.head = tail, tail + 1, counts.head - 1
+    pushed.next, pushed.end, pushed.head = mark, mark + 1, counts.head - 1
     hold_matrix(pushed, start, matrix)
     new = candidates_of(work, pushed)
-    new.items[tail] = child.head[counts.head - 1]
+    new.items[mark] = work.child.head[pushed.head]
     for k in range(size):
         new.fixed[k] = 0
     return True

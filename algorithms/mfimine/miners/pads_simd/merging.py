@@ -19,19 +19,20 @@ from mfimine.miners.pads_simd.vectors import (
     store_lanes,
 )
 
+MOST_ROWS = 256
 _MIX = 0x2C1B3C6D
 
 
 @step
 def pays(matrix: Matrix, branches: int) -> bool:
     """Whether to try: merging costs as much as several children, and far more with long keys."""
-    return branches >= 10 and matrix.width >= 48 and matrix.size <= min(256, matrix.width)
+    return branches >= 10 and matrix.width >= 48 and matrix.size <= min(MOST_ROWS, matrix.width)
 
 
 @step
 def words_needed(matrix: Matrix) -> int:
-    """The scratch that `merge` needs."""
-    return (matrix.width + 2) * (matrix.size + 5 * 32)
+    """The scratch that `merge` needs, for `matrix` or any projection of it."""
+    return (matrix.width + 2) * (min(matrix.size, MOST_ROWS) + 5 * 32)
 
 
 @step

@@ -68,7 +68,9 @@ def _aligned(words: Array) -> Array:
     return words[-words.ctypes.data // words.itemsize % BLOCK :]
 
 
-def _root_lists(job: Job, places: Array, candidates: Candidates, occurrences: int) -> tuple[Array, int]:
+def _root_lists(
+    job: Job, places: Array, candidates: Candidates, occurrences: int
+) -> tuple[Array, int]:
     length = 2 * occurrences + len(job.database) + len(candidates.items) + PADDING
     if length >= NO_MORE:
         raise ValueError(
@@ -76,7 +78,9 @@ def _root_lists(job: Job, places: Array, candidates: Candidates, occurrences: in
             f"{occurrences:,}. Raise the threshold."
         )
     cells, tally = job.memory.zeros(length, ITEM), np.zeros(len(candidates.items), ITEM)
-    return cells, _fill_lists(job.database.starts, job.database.items, places, candidates, tally, cells, job.min_count)
+    return cells, _fill_lists(
+        job.database.starts, job.database.items, places, candidates, tally, cells, job.min_count
+    )
 
 
 def _root_matrix(job: Job, items: Array) -> Matrix:

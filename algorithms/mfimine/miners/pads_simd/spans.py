@@ -12,6 +12,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import models, register_model
 
+from mfimine.kernels.jit import step
 from mfimine.miners.pads_simd.primitives import I8, I32, I64, INTEGER, Call, primitive
 
 Span: TypeAlias = Any
@@ -98,6 +99,12 @@ def to_boundary(call: Call, span: Any) -> Any:
     address = call.builder.ptrtoint(call.builder.extract_value(span, 0), I64)
     gap = call.builder.and_(call.builder.neg(address), I64(63))
     return call.builder.udiv(gap, I64(call.signature.args[0].dtype.bitwidth // 8))
+
+
+@step
+def aligned(span: Span) -> Span:
+    """What follows the next 64-byte boundary."""
+    return span + to_boundary(span)
 
 
 @primitive(types.none, SpanType, INTEGER)

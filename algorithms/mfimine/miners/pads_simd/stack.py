@@ -1,7 +1,7 @@
 """The stack of frames, and the room that they take."""
 
 from mfimine.kernels.jit import Record, step
-from mfimine.miners.pads_simd.matrix import Matrix
+from mfimine.miners.pads_simd.matrix import Matrix, extent
 from mfimine.miners.pads_simd.spans import to_boundary
 from mfimine.miners.pads_simd.state import MATRIX, Candidates, Workspace
 from mfimine.miners.pads_simd.vectors import LANES
@@ -17,9 +17,9 @@ def has_room_for_child(work: Workspace, control: Record, frame: Record) -> bool:
 
 
 @step
-def has_words(work: Workspace, control: Record, length: int) -> bool:
-    control.words = length
-    return length <= len(work.words)
+def has_words(work: Workspace, control: Record, start: int, matrix: Matrix) -> bool:
+    control.words = start + extent(matrix.size, matrix.stride)
+    return bool(control.words <= len(work.words))
 
 
 @step

@@ -40,7 +40,8 @@ FRAME = np.dtype(
     ]
 )
 
-ARENAS = ("frames", "candidates", "cells", "words", "gathered", "queue", "records")
+STACKS = ("frames", "candidates", "cells", "words")
+SCRATCH = ("scratch", "gathered", "queue", "records")  # of no use once a step is over
 CONTROL = np.dtype(
     [
         (name, np.int64)
@@ -53,7 +54,8 @@ CONTROL = np.dtype(
             "members",
             "projections",
             "checks",
-            *ARENAS,  # the length that each must grow to before the next step
+            *STACKS,  # the length that each must grow to before the next step
+            *SCRATCH,
         )
     ]
 )
@@ -115,6 +117,7 @@ class Workspace(NamedTuple):
     output: Output
     cells: Span  # the stack of lists
     words: Span  # the stack of matrices
+    scratch: Span  # for a child of a matrix
     gathered: Span  # the transactions of a child of lists
     word_ends: Span  # where each 64 of them end
     tally: Span  # a number for each candidate of lists; zero between steps

@@ -31,6 +31,7 @@ from mfimine.miners.pads_simd.vectors import (
 )
 
 MOST_ITEMSETS = 6435  # in a twig: the largest antichain among the subsets of 15 items
+WIDEST = 512  # words in a row, which keeps the records of the worst twig within 40 MB
 
 # The parts of a node's record.
 SLACKS = 0  # for each lane, the slack of the child that takes it
@@ -44,31 +45,25 @@ ALIVE = OPEN + 4  # the bitmap of its transactions
 class Twig(NamedTuple):
     cells: Span  # for each half word of transactions, a vector of misses
     unions: Span  # the same for the prefixes: lane `k` is the union of lanes 0 to `k - 1`
-    exponents: Span
-    weighted: bool
-    size: int  # candidates; those past the sixteenth are excluded, and have vectors of their own
+    matrix: Matrix  # candidates past the sixteenth are excluded, and have vectors of their own
     width: int  # in half words
     padded: int  # the same with the padding between those vectors
     record: int  # the length of a node's record
-    rows: Span
-    stride: int
     fixed: Span  # each candidate's misses that have no bit
 
 
 @step
 def pays(matrix: Matrix, tail: int) -> bool:
-    """Whether a node's subtree is too small to gain from sorting, squeezing and pruning again.
-
-    The bound on the width also keeps the records of the worst twig within 40 MB.
-    """
-    longest, widest = (LANES - 1, 512) if matrix.size <= LANES else (11, 32)
+    """Whether a node's subtree is too small to gain from sorting, squeezing and pruning again."""
+    longest, widest = (LANES - 1, WIDEST) if matrix.size <= LANES else (11, 32)
     is_narrow = matrix.width <= min(widest, 4096 >> min(12, max(0, tail - 8)))
     return 1 < tail <= longest and matrix.size <= LANES * (1 + 3 * tail) and is_narrow
 
 
 @step
 def words_needed(matrix: Matrix) -> int:
-    return (matrix.width + BLOCK) * (matrix.size + 2 * LANES)
+    """The scratch that `plant` needs for any projection of `matrix`."""
+    return (min(matrix.width, WIDEST) + BLOCK) * (matrix.size + 2 * LANES)
 
 
 @step
@@ -76,11 +71,8 @@ def plant(matrix: Matrix, length: int, misses: Span, room: Span) -> Twig:
     """Make the twig of a matrix whose rows are `length` bytes long. `misses` become `fixed`."""
     width, unions = (length + 3) >> 2, halves(room)
     padded, record = (width + LANES - 1) & -LANES, (ALIVE + width + LANES - 1) & -LANES
-    exponents = halves(row_of(matrix, matrix.size))
     cells = unions + padded * LANES
-    twig = Twig(
-        cells, unions, exponents, matrix.weighted, matrix.size, width, padded, record, halves(matrix.words), 2 * matrix.stride, misses
-    )
+    twig = Twig(cells, unions, matrix, width, padded, record, misses)
     for first in range(0, matrix.size, LANES):
         rows, columns = halves(row_of(matrix, first)), cells + first * padded
         for half in range(0, width, LANES):
@@ -96,8 +88,8 @@ def plant(matrix: Matrix, length: int, misses: Span, room: Span) -> Twig:
 
 @step
 def _count(twig: Twig, columns: Span, half: int, alive: int) -> Vector:
-    ones = lane_ones(load(columns, half * LANES) & alive)
-    return ones << twig.exponents[half] if twig.weighted else ones
+    ones, matrix = lane_ones(load(columns, half * LANES) & alive), twig.matrix
+    return ones << halves(row_of(matrix, matrix.size))[half] if matrix.weighted else ones
 
 
 @step
@@ -106,7 +98,7 @@ def grow(twig: Twig, tail_length: int, slack: int, queue: Span, records: Span) -
 
     An entry of the queue is a parent's record number times 16, plus the lane to take.
     """
-    room = min(len(queue) - LANES, len(records) // twig.record - 1)
+    room = min(len(queue) - LANES, len(records) // twig.record - 1)  # vectors overrun a record
     if room < 1:
         return 1
     fixed = load(twig.fixed, 0)
@@ -116,7 +108,7 @@ def grow(twig: Twig, tail_length: int, slack: int, queue: Span, records: Span) -
         records[ALIVE + half] = -1
         misses += _count(twig, twig.cells, half, -1)
         prefix_misses += _count(twig, twig.unions, half, -1)
-    open_lanes, tail = first_lanes(twig.size), first_lanes(tail_length)
+    open_lanes, tail = first_lanes(twig.matrix.size), first_lanes(tail_length)
     number, nodes = 0, 1
     while True:
         record = records + number * twig.record
@@ -133,19 +125,12 @@ def grow(twig: Twig, tail_length: int, slack: int, queue: Span, records: Span) -
             parent[SLACKS + lane],
         )
         misses, prefix_misses = fixed, fixed_unions
-        alives = record + twig.record + ALIVE
+        alive, lost = record + twig.record + ALIVE, halves(row_of(twig.matrix, lane))
         for half in range(0, twig.width, LANES):
-            lost = load(twig.rows, lane * twig.stride + half)
-            store(alives, half, load(parent, ALIVE + half) & ~lost)
+            store(alive, half, load(parent, ALIVE + half) & ~load(lost, half))
         for half in range(twig.width):
-            alive = alives[half]
-            misses += _count(twig, twig.cells, half, alive)
-            prefix_misses += _count(twig, twig.unions, half, alive)
-
-
-@step
-def has_room(twig: Twig, nodes: int, queue: Span, records: Span) -> bool:
-    return nodes + LANES <= len(queue) and (nodes + 1) * twig.record <= len(records)
+            misses += _count(twig, twig.cells, half, alive[half])
+            prefix_misses += _count(twig, twig.unions, half, alive[half])
 
 
 @step
@@ -168,14 +153,14 @@ def _probe(
 @step
 def keep_maximal(twig: Twig, nodes: int, numbers: Span, records: Span) -> int:
     """List the `numbers` of the nodes whose key pattern no candidate extends, and count them."""
-    for first in range(0, twig.size, LANES):
+    for first in range(0, twig.matrix.size, LANES):
         columns, fixed, kept = twig.cells + first * twig.padded, load(twig.fixed, first), 0
         for k in range(nodes):
             number = numbers[k] if first else k
             record, misses = records + number * twig.record, fixed
             prefix = record[PREFIX]
             slack = record[PREFIX_SLACKS + prefix]
-            rivals = first_lanes(twig.size - first) if first else record[RIVALS]
+            rivals = first_lanes(twig.matrix.size - first) if first else record[RIVALS]
             if (fixed <= slack) & rivals:  # most candidates fail on their fixed misses alone
                 for half in range(twig.width):
                     alive = record[ALIVE + half] & ~twig.unions[half * LANES + prefix]
