@@ -26,7 +26,9 @@ _MIX = 0x2C1B3C6D
 @step
 def pays(matrix: Matrix, branches: int) -> bool:
     """Whether to try: merging costs as much as several children, and far more with long keys."""
-    return branches >= 10 and matrix.width >= 48 and matrix.size <= min(MOST_ROWS, matrix.width)
+    return (
+        branches >= 10 and matrix.width >= 48 and matrix.size <= min(MOST_ROWS, matrix.width >> 2)
+    )
 
 
 @step
