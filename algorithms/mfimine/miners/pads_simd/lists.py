@@ -45,7 +45,7 @@ def prefers_lists(size: int, tail: int, rows: int, cells: int, tail_cells: int) 
     The costs are in about cycles, for building the node and counting for each of its children.
     """
     width = (rows + 63) >> 6
-    by_lists = 3.5 * tail_cells * (cells / rows + 4) + 150 * tail + 4 * cells
+    by_lists = 2 * tail_cells * (cells / rows + 4) + 400 * tail + 4 * cells
     by_matrix = size * (width + tail * (1.5 if width <= 4 else 3 + width / 6))
     return size > 4 * LANES and (by_lists < by_matrix or size * width > 4 * cells)
 
@@ -139,6 +139,7 @@ def deliver(lists: Lists, rows: int, misses: Span, starts: Span, tally: Span) ->
     for k in range(lists.length):
         place = min(cells[k], tail)
         cells[tally[place]] = row
+        prefetch(cells, tally[place] + LANES)
         row = k + 1 if cells[k] == tail else row
         tally[place] += place < tail
     for place in range(tail + 1):
