@@ -33,6 +33,12 @@ def baskets(rng, rows, items, mean_length):
     return [list(islice(drawn, length)) for length in rng.poisson(mean_length, rows)]
 
 
+def with_staples(rng, rows):
+    """Add items that are frequent all together, so that lists have a long key pattern."""
+    staples = ones(rng, len(rows), 6, 0.8)
+    return [[*row, *(-1 - item for item in more)] for row, more in zip(rows, staples, strict=True)]
+
+
 def ones(rng, rows, items, density):
     return [np.flatnonzero(row).tolist() for row in rng.random((rows, items)) < density]
 
@@ -45,6 +51,7 @@ SHAPES = {
     "independent columns": lambda rng: (ones(rng, 3000, 20, 0.5) * 2, 330),
     "wide": lambda rng: (ones(rng, 14, 900, 0.5), 6),
     "lists within lists": lambda rng: (baskets(rng, 5000, 4000, 9), 3),
+    "baskets with staples": lambda rng: (with_staples(rng, baskets(rng, 3000, 4000, 6)), 4),
     "long baskets": lambda rng: (baskets(rng, 500, 9000, 25), 2),
 }
 
@@ -75,6 +82,16 @@ def test_shape_can_be_split_anywhere(shape):
         if done.rest:
             tasks += reversed(split(done.rest)) if rng.random() < 0.3 else [done.rest]
     assert in_order(batches) == in_order(mfimine.mine(rows, min_count=min_count, threads=1).batches)
+
+
+@pytest.mark.parametrize("spoiler", [[], [-9]], ids=["maximal", "extended by a rare item"])
+def test_the_key_pattern_of_lists_is_checked(spoiler):
+    pairs = [[k, k + 1] for k in range(0, 4000, 2)]
+    rows = 2 * [*pairs, [-1, -2, -3, *spoiler], [-1, -4], [-2, -5], [-3, -6], [-4], [-5], [-6]]
+    job = Job(mfimine.load([*rows, [-1], [-2], [-3]]), 2, Memory(None))
+    assert whole(plant_root(job, *job.frequent_items()))[0].start == 2
+    found = {items for items, _ in mfimine.mine(job.database, min_count=2)}
+    assert found == {frozenset(row) for row in rows if len(row) > 1}
 
 
 @pytest.mark.parametrize("cpu", [{}, {"NUMBA_CPU_NAME": "generic"}], ids=["this CPU", "generic"])

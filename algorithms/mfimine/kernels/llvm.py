@@ -12,6 +12,12 @@ def call_llvm(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
     return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), arguments)
 
 
+def prefetch_element(builder: Any, data: Any, index: Any) -> None:
+    """Emit a hint that `data[index]` will be read soon, and is worth keeping in the cache."""
+    address = builder.bitcast(builder.gep(data, [index]), cgutils.voidptr_t)
+    call_llvm(builder, "llvm.prefetch.p0", ir.VoidType(), address, *map(cgutils.int32_t, (0, 3, 1)))
+
+
 def target_has(context: Any, feature: str) -> bool:
     """Whether the processor that is compiled for has a feature, such as "bmi2"."""
     return f"+{feature}" in context.codegen().magic_tuple()[2].split(",")

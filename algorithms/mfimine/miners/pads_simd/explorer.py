@@ -1,6 +1,6 @@
 """Running the kernel on one stretch of the tree."""
 
-from typing import TypeAlias, cast
+from typing import Any, TypeAlias, cast
 
 import numpy as np
 
@@ -118,7 +118,7 @@ class Explorer:
         for name in SCRATCH:
             if control[name] > len(short := getattr(work, name)):
                 self._memory.charge(-short.nbytes)
-                longer = self._memory.scratch(short.dtype, int(control[name]))
+                longer: Any = self._memory.scratch(short.dtype, int(control[name]))
                 self._work = self._work._replace(**{name: longer})
         for name in STACKS:
             for arena in work.candidates if name == "candidates" else [getattr(work, name)]:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from mfimine.kernels.bits import popcount, trailing_zeros
 from mfimine.kernels.jit import routine, step
+from mfimine.kernels.prefetch import AHEAD
 from mfimine.miners.pads_simd.child import PRUNED, admit
 from mfimine.miners.pads_simd.matrix import Matrix, row_of
 from mfimine.miners.pads_simd.primitives import has_long_loops
@@ -27,7 +28,6 @@ from mfimine.miners.pads_simd.vectors import (
 
 NO_MORE = 2**32 - 1
 STRETCH = 2 * LANES  # cells copied at a time: enough for most transactions, which saves a branch
-AHEAD = 24  # occurrences between asking for a transaction and copying it
 PADDING = STRETCH + AHEAD  # cells that may be read after the last
 
 

@@ -28,11 +28,8 @@ class Root(NamedTuple):
 
 
 def plant_root(job: Job, items: Array, supports: Array) -> Root:
-    """The root whose candidates are the frequent `items`, most frequent first. All are branches."""
-    database, tail = job.database, len(items)
-    rows, cells = len(database), int(supports.sum())
-    places = np.full(database.n_items, tail, ITEM)
-    places[items] = np.arange(tail)
+    """The root whose candidates are the frequent `items`, most frequent first."""
+    tail, rows, cells = len(items), len(job.database), int(supports.sum())
     candidates = Candidates(*np.zeros((3, tail + 1), ITEM))
     candidates.items[:tail], candidates.misses[:tail] = items, rows - supports
     frame = np.zeros(1, FRAME)
@@ -46,7 +43,7 @@ def plant_root(job: Job, items: Array, supports: Array) -> Root:
     )
     if unwrap(lists.prefers_lists)(tail, tail, rows, cells, cells):
         frame["kind"], frame["size"], frame["mark"] = LISTS, tail + 1, tail
-        root_cells, frame["next"] = _root_lists(job, places, candidates, cells)
+        root_cells, frame["next"] = _root_lists(job, candidates, cells)
         problem = problem._replace(cells=root_cells)
     else:
         root = _root_matrix(job, items)
@@ -68,19 +65,20 @@ def _aligned(words: Array) -> Array:
     return words[-words.ctypes.data // words.itemsize % BLOCK :]
 
 
-def _root_lists(
-    job: Job, places: Array, candidates: Candidates, occurrences: int
-) -> tuple[Array, int]:
-    length = 2 * occurrences + len(job.database) + len(candidates.items) + PADDING
+def _root_lists(job: Job, candidates: Candidates, occurrences: int) -> tuple[Array, int]:
+    """The root's cells, and its first branch."""
+    database, mark = job.database, len(candidates.items) - 1
+    length = 2 * occurrences + len(database) + len(candidates.items) + PADDING
     if length >= NO_MORE:
         raise ValueError(
             f"pads-simd takes sparse data of about 2 billion frequent items in all, not "
             f"{occurrences:,}. Raise the threshold."
         )
-    cells, tally = job.memory.zeros(length, ITEM), np.zeros(len(candidates.items), ITEM)
-    return cells, _fill_lists(
-        job.database.starts, job.database.items, places, candidates, tally, cells, job.min_count
-    )
+    places = np.full(database.n_items, mark, ITEM)
+    places[candidates.items[:mark]] = np.arange(mark)
+    cells, tally = job.memory.zeros(length, ITEM), np.zeros(mark + 1, ITEM)
+    rows = database.starts, database.items
+    return cells, _fill_lists(*rows, places, candidates, tally, cells, job.min_count)
 
 
 def _root_matrix(job: Job, items: Array) -> Matrix:

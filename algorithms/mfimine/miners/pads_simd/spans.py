@@ -7,13 +7,13 @@ there are no negative indices to test for. With NUMBA_BOUNDSCHECK=1 every access
 import operator
 from typing import Any, TypeAlias
 
-from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import models, register_model
 
 from mfimine.kernels.jit import step
-from mfimine.miners.pads_simd.primitives import I8, I32, I64, INTEGER, Call, primitive
+from mfimine.kernels.llvm import prefetch_element
+from mfimine.miners.pads_simd.primitives import I32, I64, INTEGER, Call, primitive
 
 Span: TypeAlias = Any
 
@@ -110,6 +110,4 @@ def aligned(span: Span) -> Span:
 @primitive(types.none, SpanType, INTEGER)
 def prefetch(call: Call, span: Any, index: Any) -> None:
     """Start to load `span[index]` into the cache. Any index is harmless."""
-    address = call.builder.gep(call.builder.extract_value(span, 0), [index])
-    address = call.builder.bitcast(address, I8.as_pointer())
-    call.llvm("llvm.prefetch.p0", ir.VoidType(), address, I32(0), I32(3), I32(1))
+    prefetch_element(call.builder, call.builder.extract_value(span, 0), index)
