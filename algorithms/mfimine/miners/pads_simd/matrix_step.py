@@ -5,7 +5,7 @@ from mfimine.miners.pads_simd import matrix, merging, projection, twig
 from mfimine.miners.pads_simd.child import line_up, settle
 from mfimine.miners.pads_simd.families import emit, family_items
 from mfimine.miners.pads_simd.matrix import Matrix
-from mfimine.miners.pads_simd.probe import any_excluded_fits, probe
+from mfimine.miners.pads_simd.probe import DROPPED, any_excluded_fits, drop_implying, probe
 from mfimine.miners.pads_simd.spans import Span, aligned
 from mfimine.miners.pads_simd.stack import candidates_of, free_words, has_words, hold_matrix, push
 from mfimine.miners.pads_simd.state import Counts, Problem, Workspace, spend
@@ -16,6 +16,10 @@ from mfimine.miners.pads_simd.vectors import BLOCK, LANES, load, store
 @step
 def branch_in_matrix(problem: Problem, work: Workspace, control: Record, frame: Record) -> bool:
     """Make the next child of `frame`. False if there is no room for it yet."""
+    candidates, child, branch = candidates_of(work, frame), work.child, frame.next
+    if candidates.fixed[branch] == DROPPED:
+        control.checks += 1
+        return True
     words = problem.words if control.depth == 0 else work.words + frame.data
     parent = Matrix(words, frame.size, frame.width, frame.stride, frame.weighted != 0)
     control.scratch = _scratch_needed(parent)
@@ -23,7 +27,6 @@ def branch_in_matrix(problem: Problem, work: Workspace, control: Record, frame: 
         return False
     spend(control, 40 + (frame.size * frame.stride >> 2))
 
-    candidates, child, branch = candidates_of(work, frame), work.child, frame.next
     alive, slack = aligned(work.scratch), frame.slack - candidates.misses[branch]
     child.head[frame.head] = candidates.items[branch]
     matrix.survivors(parent, branch, alive)
@@ -97,3 +100,6 @@ def _probe_and_reorder(
         for k in range(0, key, LANES):
             store(items, k, load(candidates.items, k))
         emit(work.output, control, key, work.child.head, frame.head, problem.min_count + slack)
+    if tail - frame.next >= 8 and own.size >= 2 * (problem.min_count + frame.slack):
+        # With more candidates than transactions, many imply others.
+        drop_implying(own, candidates.fixed, frame.next, tail, alive)

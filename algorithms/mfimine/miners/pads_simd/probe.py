@@ -1,10 +1,12 @@
-"""Probing for a key pattern in a frame's matrix, and checking whether it is maximal."""
+"""Probing for a key pattern in a frame's matrix, and checking against the excluded items."""
 
-from mfimine.kernels.jit import step
-from mfimine.miners.pads_simd.matrix import Matrix, count_row, count_rows, row_of
+from mfimine.kernels.jit import routine, step
+from mfimine.miners.pads_simd.matrix import Matrix, count_row, count_rows, row_of, survivors
 from mfimine.miners.pads_simd.spans import Span
 from mfimine.miners.pads_simd.state import Candidates
 from mfimine.miners.pads_simd.vectors import BLOCK, LANES, first_lanes, load, store
+
+DROPPED = 2**31  # as a candidate's fixed misses: more than any slack
 
 
 @step
@@ -45,3 +47,15 @@ def any_excluded_fits(matrix: Matrix, fixed: Span, tail: int, alive: Span, slack
         if (misses <= slack) & first_lanes(matrix.size - first):
             return True
     return False
+
+
+@routine
+def drop_implying(matrix: Matrix, fixed: Span, first: int, tail: int, alive: Span) -> None:
+    """Drop each branch from `first` on whose transactions all hold some excluded item.
+
+    That item extends every itemset that has the branch, so the other children need not count it.
+    """
+    for place in range(first, tail):
+        survivors(matrix, place, alive)
+        if any_excluded_fits(matrix, fixed, tail, alive, 0):
+            fixed[place] = DROPPED
