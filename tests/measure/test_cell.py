@@ -3,6 +3,7 @@
 import mmap
 import os
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -127,6 +128,31 @@ def test_a_fimi_program_is_also_timed_reading_and_counting(script, tmp_path):
     assert min(row.seconds, row.read_seconds, row.count_seconds) > 0
     calls = (tmp_path / "calls").read_text().splitlines()
     assert calls == [f"{start} 1 1 2 1 2 3 2 4" for start in ("4 3", "2 2", "2 3")]
+
+
+@pytest.mark.parametrize(
+    ("waits", "is_disturbed"),
+    [
+        ([0.005, 0, 0], False),
+        ([0.005, 0], False),
+        ([2, 0, 0], True),
+        ([2, 0], True),
+        ([0, 2, 0], True),
+        ([0, 0, 2], True),
+    ],
+)
+def test_a_wait_disturbs_a_program_only_if_it_moves_a_figure(
+    script, monkeypatch, waits, is_disturbed
+):
+    times, run = zip([0.005, 8, 8], waits, strict=False), Bench.run
+
+    def run_with_set_times(*arguments, **keywords):
+        cpu, wait = next(times)
+        return replace(run(*arguments, **keywords), seconds=cpu + wait, cpu_seconds=cpu)
+
+    monkeypatch.setattr(Bench, "run", run_with_set_times)
+    row = measure(script('echo 1; echo "2 1 (2)" > ${3:-x}', out_optional=len(waits) == 3))
+    assert (row.status, row.disturbed) == ("ok", is_disturbed)
 
 
 @pytest.mark.parametrize(("slow", "counted"), [("$2$# = 23", True), ("$2 = 2", False)])

@@ -58,11 +58,15 @@ def time_program(
         if not counting.failure():
             parts["count_seconds"] = counting
             printed = (place.folder / OUT).read_bytes().split()
-    found = _fields(place, _run(place, program.command, database, min_count, limits), database)
+    writing = _run(place, program.command, database, min_count, limits)
+    found = _fields(place, writing, database)
     if "itemsets" in found:
         if b"%d" % found["itemsets"] not in printed:
             parts.pop("count_seconds", None)
-        found["disturbed"] |= any(disturbed(run.seconds, run.cpu_seconds) for run in parts.values())
+        # The mining time is the difference of these runs, so a wait is weighed against both.
+        runs = ({"count_seconds": writing} | parts).values()
+        wall, cpu = sum(run.seconds for run in runs), sum(run.cpu_seconds for run in runs)
+        found["disturbed"] |= disturbed(wall, cpu)
     return found | {name: part.seconds for name, part in parts.items()}
 
 
