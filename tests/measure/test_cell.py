@@ -102,7 +102,7 @@ def test_a_run_that_compiles_is_run_again(plugin, tmp_path):
     body = f"print(len(late.signatures), file=open({str(log)!r}, 'a'), flush=True); late()"
     row = measure(plugin(body, header="import numba\nlate = numba.njit(lambda: 1)"))
     assert (row.status, row.note) == ("ok", "")
-    assert log.read_text().split() == ["0", "1"]
+    assert log.read_text().split() == ["0", "1"] * 2  # to mine, and to read
 
 
 @pytest.mark.parametrize(
@@ -117,6 +117,21 @@ def test_a_run_that_compiles_is_run_again(plugin, tmp_path):
 def test_a_failure_is_a_status(plugin, body, limits, status, note):
     row = measure(plugin(body), **limits)
     assert (row.status, row.note, row.seconds) == (status, note, None)
+
+
+@pytest.mark.parametrize(("at_the_top", "is_timed"), [("pass", True), ("1 / 0", False)])
+def test_a_plugin_is_also_timed_reading_its_rows(plugin, tmp_path, at_the_top, is_timed):
+    note = f"print(min_count, file=open('{tmp_path}/calls', 'a'), flush=True)"
+    row = measure(plugin(f"{note}\n        if min_count == 3: {at_the_top}"))
+    assert (row.status, row.answer, row.read_seconds is not None) == ("ok", ANSWER, is_timed)
+    assert set((tmp_path / "calls").read_text().split()) == {"2", "3"}
+
+
+def test_a_miner_that_takes_arrays_has_nothing_to_read(write):
+    source = write("own.py", "from mfimine.miners.lcm import mine")
+    for algorithm in ("lcm", f"{source}:mine"):
+        row = measure(Variant(algorithm=algorithm))
+        assert (row.status, row.answer, row.read_seconds) == ("ok", ANSWER, None)
 
 
 def test_a_fimi_program_is_also_timed_reading_and_counting(script, tmp_path):

@@ -42,6 +42,9 @@ def measure_cell(
             found = time_mine_command(place, contender.algorithm, database, cell.min_count, limits)
         else:
             found = _time_miner(place, contender, database, cell.min_count, limits)
+            if found.pop("reads_objects", False):  # which a built-in miner is spared
+                reading = _time_miner(place, contender, database, len(database), limits)
+                found["read_seconds"] = reading.get("seconds")
         found["clock_ghz"] = core_clock_ghz(place.core)
     # The supervisor only samples, so a limit may have been passed between its looks.
     if (found.get("peak_bytes") or 0) > limits.max_memory:

@@ -56,7 +56,7 @@ class Row(BaseModel):
     disturbed: bool = False  # CPU time was well under wall time
     peak_bytes: int | None = None  # above the baseline, or all of a program's
     process_seconds: float | None = None  # the whole process, from start to exit
-    read_seconds: float | None = None  # a program's whole process when nothing is frequent
+    read_seconds: float | None = None  # a rival's time when there is next to nothing to mine
     count_seconds: float | None = None  # a program's whole process when it writes no itemsets
     itemsets: int | None = None
     total_items: int | None = None

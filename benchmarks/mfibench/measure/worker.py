@@ -83,6 +83,8 @@ class Worker(event.Listener):  # type: ignore[misc]
                 continue
             for clock in ("seconds", "cpu_seconds"):
                 result[clock] -= preparation.packing_seconds
+            if preparation.inputs:
+                result["reads_objects"] = True
             if self.compiled_at is None:
                 return result
         return result | {"note": "compiles on every call, inside the clock"}
